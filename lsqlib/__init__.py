@@ -10,8 +10,9 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from . import datasets
-from ._results import Interval
+from ._intervals import Interval
 from ._solve import DependentColumnsError
+from .any_linear import Linear
 from .autocorrelation import AR1Estimate, UnitRootError, estimate_ar1
 from .design import design
 from .diagnostics import blus, residual_r2
@@ -20,11 +21,12 @@ from .errors_in_variables import DemingLine, deming
 from .estimators import GLS, OLS, WLS, Estimator
 from .fit import Fit, FTest
 from .identities import Identities, eiv_identities, normal_identities, supermatrix
+from .instruments import IV
 from .line import Line, UndeterminedLineError, VerticalLineError
 from .optimality import lack_of_fit, residual_cv, residual_dispersion, residual_mse
-from .other_estimators import IV, Linear, Ridge
 from .pathology import efficiency, max_r2, worst_y
 from .polynomial import polyfit
+from .ridge import Ridge
 from .unequal_errors import YorkLine, york
 
 __all__ = [

@@ -45,6 +45,9 @@ class Data(NamedTuple):
             index = tuple(int(i) for i in np.argwhere(where)[0])
             raise ValueError(f"{self.name} has {what}{self.place(index)}. {remedy}")
 
+    def refuse_negative(self, what: str = "value") -> None:
+        self.refuse(np.asarray(self.values < 0), f"a negative {what}", "None can be.")
+
 
 def read(
     value: ArrayLike,
@@ -60,7 +63,8 @@ def read(
     except ValueError:
         raise ValueError(f"The rows of {name} differ in length.") from None
     if 2 not in ndim and raw.shape[1:] == (1,):
-        return _flat(read(value, name, (2,), may_be_tiny=may_be_tiny))
+        column = read(value, name, (2,), may_be_tiny=may_be_tiny)
+        return column._replace(values=column.values[:, 0])
     if raw.ndim not in ndim:
         kinds = " or ".join(("a number", "a vector", "a matrix")[d] for d in ndim)
         found = f"has shape {raw.shape}" if raw.ndim else f"is a {type(value).__name__}"
@@ -187,10 +191,6 @@ def _labels(value: object) -> tuple[Any, tuple[str, ...] | None]:
     return None, None
 
 
-def _flat(column: Data) -> Data:
-    return Data(column.name, column.values[:, 0], column.rows, column.columns)
-
-
 def _is_real(entry: object) -> bool:
     real = isinstance(entry, Real | Decimal | np.bool_)
     return real and not isinstance(entry, np.timedelta64)
@@ -199,9 +199,8 @@ def _is_real(entry: object) -> bool:
 def _from_objects(data: Data, entries: NDArray[Any]) -> Array:
     pandas = sys.modules.get("pandas")
     values, cells = np.empty(entries.shape), list(np.ndenumerate(entries))
-    if (
-        data.values.dtype.kind == "c"
-    ):  # show the entry that made the whole array complex
+    if data.values.dtype.kind == "c":
+        # Show the entry that made the whole array complex.
         cells.sort(key=lambda cell: cell[1].imag == 0)
     for index, entry in cells:
         if isinstance(entry, int) and abs(entry) > 2**53:

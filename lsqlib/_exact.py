@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ._blocks import blocks
 from ._checks import Array
 
 # Terms in one inner product. 2¹¹ products of two 21-bit slices add up within 53 bits.
@@ -46,9 +47,9 @@ def product(A: Array, B: Array, A_low: Array | None = None) -> tuple[Array, Arra
     """
     high = np.zeros((A.shape[0], B.shape[1]))
     low = np.zeros_like(high) if A_low is None else A_low @ B
-    for inner in _blocks(A.shape[1]):
+    for inner in blocks(A.shape[1], _TERMS):
         right, right_rests = _slices(B[inner], axis=0)
-        for rows in _blocks(A.shape[0]):
+        for rows in blocks(A.shape[0], _TERMS):
             left, left_rests = _slices(A[rows, inner], axis=1)
             total, lost = high[rows], low[rows] + left_rests[-1] @ B[inner]
             for i, piece in enumerate(left):
@@ -64,10 +65,6 @@ def _halves(a: Array) -> tuple[Array, Array]:
     shifted = a * (2.0**27 + 1)
     high = shifted - (shifted - a)
     return high, a - high
-
-
-def _blocks(length: int) -> list[slice]:
-    return [slice(start, start + _TERMS) for start in range(0, length, _TERMS)]
 
 
 def _slices(A: Array, axis: int) -> tuple[list[Array], list[Array]]:

@@ -14,9 +14,10 @@ from typing import NoReturn
 
 import numpy as np
 
+from ._blocks import cross, row_blocks
 from ._checks import EPS, SMALLEST, Array, Data, out_of_range
-from ._dispersions import IDENTITY, Dispersion, cross, row_blocks
 from ._exact import power_of_two, product, two_sum
+from ._whitening import IDENTITY, Dispersion
 from .design import column_names, constant_column
 
 LARGE = 50_000  # entries of X from which accuracy is judged in norm, not one by one

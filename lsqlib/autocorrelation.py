@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._checks import confidence
-from ._dispersions import Markov
+from ._whitening import Markov
 from .dispersion import AR1
 from .estimators import OLS
 

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._checks import Array, read
-from ._dispersions import IDENTITY
 from ._solve import DependentColumnsError
+from ._whitening import IDENTITY
 from .estimators import OLS
 from .fit import Fit
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._checks import Array, Data, allow_dense, number, read, same_rows
-from ._dispersions import IDENTITY, Dense, Diagonal, Dispersion, Exchangeable, Markov
+from ._whitening import IDENTITY, Dense, Diagonal, Dispersion, Exchangeable, Markov
 
 
 class AR1:
@@ -113,9 +113,9 @@ def dispersion_of(
     data, variances = read_dispersion(V, X, name)
     remedy = "Variances must be positive."
     variances.refuse(variances.values <= 0, "a variance of zero or less", remedy)
-    if data is variances:
-        return Diagonal(variances.values), [variances]
-    if not data.values[0, 1] and np.count_nonzero(data.values) == n:
+    if data is variances or (
+        not data.values[0, 1] and np.count_nonzero(data.values) == n
+    ):
         return Diagonal(variances.values), [variances]
     return Dense(data), [variances]
 

@@ -8,11 +8,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ._blocks import blocks
 from ._checks import EPS, Array, number, read, same_rows
 from ._exact import power_of_two
 from .line import Centred, Line, UndeterminedLineError, VerticalLineError
 
-BLOCK = 34_000  # rows of the jackknife that stay in the cache together
+JACKKNIFE_ROWS = 34_000  # as many as stay in the cache together
 
 
 def deming(x: ArrayLike, y: ArrayLike, *, k: float | None = None) -> DemingLine:
@@ -112,8 +113,7 @@ class DemingLine(Line):
         That is n − 1 times the change in its height at the mean of x, and the change in
         its slope.
         """
-        for start in range(0, self._n, BLOCK):
-            rows = slice(start, start + BLOCK)
+        for rows in blocks(self._n, JACKKNIFE_ROWS):
             slopes = self._slopes_without(rows)
             heights = slopes * self._x.deviations[rows]
             heights -= self._y.deviations[rows]

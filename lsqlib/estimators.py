@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._checks import Array, Data, allow_dense, frozen, number, read, same_rows
-from ._dispersions import IDENTITY, Dispersion, squares
 from ._exact import rounded_product
 from ._solve import Solver
+from ._whitening import IDENTITY, Dispersion, squares
 from .design import match_columns, read_design
 from .dispersion import VLike, dispersion_of
 from .fit import Fit
@@ -98,6 +98,11 @@ class Estimator(ABC):
     def _spread(self) -> Array:
         """A matrix C with CC′ = MVM′, so that every variance is a sum of squares."""
         return np.asarray(np.linalg.qr(self._V.colour(self._M.T), mode="r")).T
+
+    @property
+    def _coef_spread(self) -> Array:
+        """A matrix C with CC′ = LVL′."""
+        return self._to_coef(self._spread)
 
     @property
     def _recovered(self) -> Array:

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._checks import Array, Data, frozen, read, same_rows
-from ._dispersions import IDENTITY, squares
 from ._exact import rounded_product
-from ._results import Interval, Tabular, ends
-from ._results import interval as t_interval
+from ._intervals import Interval, limits, t_interval
 from ._solve import DependentColumnsError, Solver
+from ._tables import Tabular
+from ._whitening import IDENTITY, squares
 from .design import match_columns
 
 if TYPE_CHECKING:
@@ -77,13 +77,13 @@ class Fit(Tabular):
     @cached_property
     def cov(self) -> Array:
         """s²·LVL′, the estimated dispersion of the coefficients."""
-        root = self.estimator._to_coef(self.estimator._spread)
+        root = self.estimator._coef_spread
         return self._shaped((root @ root.T)[..., None] * self._s2)
 
     @property
     def stderr(self) -> Array:
         """The standard errors of the coefficients."""
-        return self._stderr(self.estimator._to_coef(self.estimator._spread))
+        return self._stderr(self.estimator._coef_spread)
 
     @cached_property
     def r_squared(self) -> float | Array:
@@ -140,7 +140,7 @@ class Fit(Tabular):
 
     def conf_int(self, level: float = 0.95) -> Array:
         """Return a row (lower, upper) for each coefficient."""
-        return ends(t_interval(self.coef, self.stderr, self._df(), level))
+        return limits(self.coef, self.stderr, self._df(), level)
 
     def test(self, C: ArrayLike, d: ArrayLike = 0) -> FTest:
         """Test the hypothesis Cβ = d. C has a row for each restriction.
@@ -251,7 +251,7 @@ class Fit(Tabular):
         if variances is None and V is not IDENTITY:
             raise ValueError("A prediction interval needs the new rows' variances=...")
         given = read(1 if variances is None else variances, "variances", (0, 1))
-        given.refuse(np.asarray(given.values < 0), "a negative value", "None can be.")
+        given.refuse_negative()
         if given.values.ndim:
             same_rows(read(X_new, "X_new", may_be_tiny=True), given)
         return np.sqrt(given.values)

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._checks import Array, frozen, read
-from ._results import Interval, Tabular, ends
-from ._results import interval as t_interval
+from ._intervals import Interval, limits, t_interval
+from ._tables import Tabular
 
 
 class VerticalLineError(ValueError):
@@ -98,7 +98,7 @@ class Line(Tabular):
 
     def conf_int(self, level: float = 0.95) -> Array:
         """Return a row (lower, upper) for the intercept, and one for the slope."""
-        return ends(t_interval(self.coef, self.stderr, self._df, level))
+        return limits(self.coef, self.stderr, self._df, level)
 
     @overload
     def predict(self, x_new: ArrayLike) -> Array: ...

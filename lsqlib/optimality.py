@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._checks import EPS, Array, Data, allow_dense, nonnegative_definite, same_rows
-from ._dispersions import IDENTITY
 from ._solve import Solver
+from ._whitening import IDENTITY
 from .dispersion import AR1, Equicorrelated, VLike, dispersion_of, read_dispersion
 from .estimators import Estimator
 
@@ -85,7 +85,7 @@ def _root(Sigma: VLike, estimator: Estimator) -> Array:
         dispersion = dispersion_of(Sigma, estimator._design, "Sigma")[0]
         return dispersion.colour(np.eye(estimator.n)).T
     data, variances = read_dispersion(Sigma, estimator._design, "Sigma")
-    variances.refuse(variances.values < 0, "a negative variance", "None can be.")
+    variances.refuse_negative("variance")
     if data is variances:
         return np.diag(np.sqrt(data.values.ravel()))
     return nonnegative_definite(data)[0].T

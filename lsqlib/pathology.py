@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._checks import Array, Data
-from ._dispersions import IDENTITY
 from ._solve import Solver
+from ._whitening import IDENTITY
 from .dispersion import VLike
 from .estimators import OLS
 

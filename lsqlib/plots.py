@@ -13,7 +13,7 @@ from scipy.special import ndtri
 
 from . import style
 from ._checks import Array, confidence
-from ._dispersions import IDENTITY
+from ._whitening import IDENTITY
 from .diagnostics import ordinary_fit, residual_r2
 from .estimators import GLS
 from .fit import Fit
@@ -42,10 +42,9 @@ def residuals(fit: Fit, axes: Sequence[Axes] | None = None) -> list[Axes]:
     base = fit if estimator._keeps_labels else ordinary_fit(fit)
     shown = [(base, style.WLS if weighted else style.OLS, "OLS")]
     if base is not fit:
-        name = (
-            "Gauss–Markov" if isinstance(estimator, GLS) else type(estimator).__name__
-        )
-        look = style.GLS if isinstance(estimator, GLS) else style.OTHER
+        name, look = type(estimator).__name__, style.OTHER
+        if isinstance(estimator, GLS):
+            name, look = "Gauss–Markov", style.GLS
         shown.append((fit, look, f"{name}, R̂² = {np.squeeze(residual_r2(fit)):.3f}"))
 
     panels = by_fit, by_order, by_rank, by_leverage = _axes(axes, 2, 2)

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._checks import SMALLEST, Array, Data, out_of_range, read
-from ._dispersions import IDENTITY
 from ._exact import power_of_two, rounded_product, two_product, two_sum
 from ._solve import Solver
+from ._whitening import IDENTITY
 from .design import design
 from .estimators import LeastSquares
 from .fit import Fit

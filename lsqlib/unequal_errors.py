@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._checks import Array, Data, read, same_rows
-from ._search import Points, lowest
+from ._york_search import Points, lowest
 from .line import Centred, Line, UndeterminedLineError, VerticalLineError
 
 
@@ -31,7 +31,7 @@ def york(
     ]
     same_rows(xs, ys, *(data for data in errors if data.values.ndim))
     for data in errors[:2]:
-        data.refuse(np.asarray(data.values < 0), "a negative value", "None can be.")
+        data.refuse_negative()
     bounds = "A correlation must lie strictly between -1 and 1."
     errors[2].refuse(
         np.asarray(np.abs(errors[2].values) >= 1), "a value out of range", bounds

@@ -49,7 +49,6 @@ class Trial(NamedTuple):
     """The best line at one angle. `gradient` is that of the cost, as the line turns."""
 
     angle: float
-    offset: float
     cost: float
     gradient: float
 
@@ -88,7 +87,7 @@ class Points:
         return offset, np.dot(np.multiply(w, r, out=u), r)
 
     def trial(self, angle: float) -> Trial:
-        (offset, cost), (x_unit, y_unit), u = self.weigh(angle), self.units, self.u
+        cost, (x_unit, y_unit), u = self.weigh(angle)[1], self.units, self.u
         squares = np.multiply(u, u, out=self._r)
         xx = np.dot(squares, self.xx) / x_unit**2
         yy = np.dot(squares, self.yy) / y_unit**2
@@ -98,7 +97,7 @@ class Points:
         cross = c * s * (xx - yy) - (c * c - s * s) * xy
         along = c * c * xx + s * s * yy + 2 * c * s * xy
         self.bounds.append(Bound(angle, cost, pull, cross, along))
-        return Trial(angle, offset, cost, 2 * (pull - cross))
+        return Trial(angle, cost, 2 * (pull - cross))
 
     def stiffness(self, angle: float) -> float:
         """About half the cost's second derivative, for the angle last weighed."""

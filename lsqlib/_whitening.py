@@ -9,9 +9,8 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
+from ._blocks import cross, row_blocks
 from ._checks import EPS, Array, Data, symmetric
-
-BLOCK = 32_768  # entries that stay in the cache together
 
 
 class Dispersion(ABC):
@@ -200,19 +199,6 @@ class Markov(Dispersion):
         np.subtract(A[1:][rows], shocks, out=shocks)
         shocks *= self.later[rows]
         return np.asarray(shocks)
-
-
-def cross(A: Array, B: Array) -> Array:
-    """Return A′B, summed a block at a time so that rounding errors do not pile up."""
-    if len(A) <= BLOCK:
-        return A.T @ B
-    rows = (slice(start, start + BLOCK) for start in range(0, len(A), BLOCK))
-    return np.asarray(sum(A[block].T @ B[block] for block in rows))
-
-
-def row_blocks(A: Array) -> list[slice]:
-    step = max(2048, BLOCK // A.shape[1])
-    return [slice(start, start + step) for start in range(0, len(A), step)]
 
 
 def squares(resid: Array, V: Dispersion) -> Array:

@@ -1,35 +1,9 @@
-"""What the results of different fits have in common: intervals, and a table."""
+"""Show a result as a table, in text and in a notebook."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from html import escape
-from typing import NamedTuple
-
-import numpy as np
-
-from ._checks import Array, confidence
-
-
-class Interval(NamedTuple):
-    """Estimates, with the ends of an interval for each."""
-
-    estimate: Array
-    lower: Array
-    upper: Array
-
-
-def interval(estimate: Array, stderr: Array, df: float, level: float) -> Interval:
-    """Return the t interval on df degrees of freedom; df = inf gives the normal one."""
-    from scipy.special import stdtrit
-
-    reach = -stdtrit(min(df, 1e300), (1 - confidence(level)) / 2) * stderr
-    return Interval(estimate, estimate - reach, estimate + reach)
-
-
-def ends(estimates: Interval) -> Array:
-    """Return a row (lower, upper) for each coefficient."""
-    return np.stack(estimates[1:], axis=1)
 
 
 class Tabular(ABC):
