@@ -71,7 +71,7 @@ class Solver:
 
     def solve(self, y: Array) -> tuple[Array, Array]:
         """Return the coefficients and residuals for each column of y."""
-        if not self._centred:
+        if not self._centred or self.V.cancels:
             return self.refine(y)[:2]
         b, r, doubtful = self._solve_centred(y)
         if doubtful.any():
@@ -89,7 +89,7 @@ class Solver:
             Xb, Xb_lost = product(X, b, low)
             gap, gap_lost = two_sum(y, -Xb)
             f = (gap - r) + (gap_lost - Xb_lost)
-            g = -product(X.T, V.solve(r), None if low is None else low.T)[0]
+            g = -V.sums(X, r, low)  # X′V⁻¹r, by `product` too
 
             step = G @ (B.T @ V.solve(f) - T.T @ g)
             change = T @ step

@@ -11,12 +11,15 @@ import numpy as np
 
 from ._blocks import cross, row_blocks
 from ._checks import EPS, Array, Data, symmetric
+from ._exact import product
 
 
 class Dispersion(ABC):
     """A positive definite V, for a known number of observations."""
 
     uncorrelated = False
+    #: Whether sums of V⁻¹r cancel so far that only `sums` keeps their digits.
+    cancels = False
 
     @abstractmethod
     def whiten(self, A: Array) -> Array:
@@ -34,6 +37,10 @@ class Dispersion(ABC):
         """Return A′V⁻¹A."""
         white = self.whiten(A)
         return cross(white, white)
+
+    def sums(self, X: Array, r: Array, low: Array | None) -> Array:
+        """Return X′V⁻¹r, summed in doubled precision. `low` is any more digits of X."""
+        return product(X.T, self.solve(r), None if low is None else low.T)[0]
 
     def diagonal(self) -> Dispersion:
         """Return Diag(V): the same variances with no correlations."""
@@ -119,6 +126,7 @@ class Exchangeable(Dispersion):
 
     def __init__(self, rho: float, n: int) -> None:
         self.rho, self.n = rho, n
+        self.cancels = n * rho > 100 * (1 - rho)
 
     def whiten(self, A: Array) -> Array:
         return self._power(A, -0.5)
@@ -128,6 +136,12 @@ class Exchangeable(Dispersion):
 
     def solve(self, A: Array) -> Array:
         return self._power(A, -1)
+
+    def sums(self, X: Array, r: Array, low: Array | None) -> Array:
+        # Near ρ = 1, rounding swamps the mean of V⁻¹r, which is what sets the intercept.
+        rounded = super().sums(np.ones((self.n, 1)), r, None)[0] / self.n
+        lost = r.mean(axis=0) / (1 + (self.n - 1) * self.rho) - rounded
+        return np.asarray(super().sums(X, r, low) + np.outer(X.sum(axis=0), lost))
 
     def diagonal(self) -> Dispersion:
         return IDENTITY

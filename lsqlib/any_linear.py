@@ -61,5 +61,9 @@ class Linear(Estimator):
     _in_basis = _to_coef  # type: ignore[assignment]
 
     @property
+    def _basis_factors(self) -> tuple[Array, ...]:
+        return ()  # L comes rounded, in no better basis than the coefficients' own
+
+    @property
     def _recovered(self) -> Array:
         return self.X if self.unbiased else self._fixed

@@ -89,6 +89,11 @@ class Estimator(ABC):
         """Turn combinations of the coefficients into combinations of coordinates."""
         return rounded_product(rows, self._solver.T)
 
+    @property
+    def _basis_factors(self) -> tuple[Array, ...]:
+        """Matrices whose product, unrounded, turns coordinates into coefficients."""
+        return (self._solver.T,)
+
     def _new_rows(self, X_new: ArrayLike) -> Array:
         new = read_design(X_new, "X_new")
         match_columns(new, self._design)

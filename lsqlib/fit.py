@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._checks import Array, Data, frozen, read, same_rows
-from ._exact import rounded_product
 from ._intervals import Interval, limits, t_interval
-from ._solve import DependentColumnsError, Solver
+from ._restrictions import standard_gaps
+from ._solve import Solver
 from ._tables import Tabular
 from ._whitening import IDENTITY, squares
 from .design import match_columns
@@ -162,16 +162,8 @@ class Fit(Tabular):
         match_columns(given, estimator._design)
         if target.shape not in ((), (q,)):
             raise ValueError(f"d must be one number, or one for each of C's {q} rows.")
-        spread = estimator._in_basis(rows) @ estimator._spread
-        try:
-            restrictions = Solver(Data("C′", spread.T), IDENTITY)
-        except DependentColumnsError as error:
-            raise ValueError(
-                f"Rows {error.columns} of C are dependent, or the columns of X are too "
-                "nearly so to test them together. Drop a row, or centre the predictors."
-            ) from None
-        gap = rounded_product(rows, self._coef) - target.reshape(-1, 1)
-        gap = restrictions.root.T @ (restrictions.T.T @ gap)
+        y, target = self.y.reshape(self._resid.shape), np.broadcast_to(target, q)
+        gap = standard_gaps(estimator, y, self._coef, rows, target)
         with np.errstate(divide="ignore", invalid="ignore"):  # a perfect fit
             F = squares(gap, IDENTITY) / q / self._s2
         p_value = fdtrc(q, df, F) if np.isfinite(df) else chdtrc(q, q * F)

@@ -72,6 +72,10 @@ class Polynomial(LeastSquares):
     def _in_basis(self, rows: Array) -> Array:
         return rounded_product(rows, self._expand(self._solver.T))
 
+    @property
+    def _basis_factors(self) -> tuple[Array, ...]:
+        return self._S, np.tile(self._solver.T, (2, 1))
+
     def _new_rows(self, X_new: ArrayLike) -> Array:
         x = np.atleast_1d(read(X_new, "x_new", (0, 1, 2), may_be_tiny=True).values)
         if x.shape[1:] not in ((), (1,)):

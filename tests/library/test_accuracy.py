@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from exact import digits, least_squares, rational
+from exact import digits, inverse, least_squares, rational
 from numpy.testing import assert_allclose
 
 import lsqlib as lsq
@@ -161,3 +161,44 @@ def test_r_squared_sees_a_hidden_constant():
     for estimator in lsq.OLS(X), lsq.Ridge(X, 1e-9):
         fit = estimator.fit(y5 + 100)
         assert_allclose(fit.r_squared, 1 - fit.resid @ fit.resid / 10)
+
+
+def exact_f(X, y, C, d):
+    y, C, G = rational(y), rational(C), inverse(X.T @ X)
+    b = G @ X.T @ y
+    r, gap = y - X @ b, C @ b - d
+    s2 = r @ r / (len(y) - len(b))
+    return float(gap @ inverse(C @ G @ C.T) @ gap / len(C) / s2)
+
+
+@pytest.mark.parametrize(("origin", "degree"), [(2000, 3), (2000, 6), (1.7e9, 3)])
+def test_f_tests_at_a_far_origin(origin, degree):
+    x, y = origin + np.arange(30.0), np.random.default_rng(6).normal(size=(30, 2))
+    X = np.array([[Fraction(v) ** j for j in range(degree + 1)] for v in x])
+    fits, rows = [lsq.polyfit(x, y, degree)], np.eye(degree + 1)
+    if X.max() < 2**53:
+        fits.append(lsq.OLS(X.astype(float)).fit(y))
+    mixed, heights = rows[1:].cumsum(axis=0), X[[0, 29]].astype(float)
+    for C, d in (rows[1:], 0), (rows, 1), (rows[::2], 1), (mixed, 0), (heights, 1):
+        expected = [exact_f(X, column, C, d) for column in y.T]
+        for fit in fits:
+            assert digits(fit.test(C, d).statistic, expected) >= 11
+    with pytest.raises(ValueError, match=r"Rows \[0, 1, 2\] of C are dependent"):
+        fits[0].test([rows[1], rows[2], rows[1] + rows[2]])
+
+
+def test_an_f_test_that_a_rounded_l_cannot_support_is_refused():
+    X = lsq.design(x5 + 1e14)
+    fit = lsq.Linear(X, lsq.OLS(X).L).fit(y5)
+    with pytest.raises(ValueError, match="too nearly dependent"):
+        fit.test(np.eye(2))
+
+
+@pytest.mark.parametrize("rho", [0.001, 0.9, 1 - 1e-6, 1 - 1e-10, 1 - 1e-14])
+@pytest.mark.parametrize("copies", [1, 2000])
+def test_errors_that_are_almost_one_error(rho, copies):
+    # With a constant in C(X), equal correlations leave the OLS coefficients unchanged.
+    x, y = np.random.default_rng(7).normal(size=(2, 30))
+    for X in lsq.design(x), np.c_[x < 0, x >= 0, x]:
+        gls = lsq.GLS(np.tile(X, (copies, 1)), lsq.Equicorrelated(rho))
+        assert digits(gls.fit(np.tile(y, copies)).coef, least_squares(X, y)[0]) >= 12
