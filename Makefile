@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: book test test-browser test-install lint bench lab serve pdf pins clean
+TO ?= _build/reader-tree
+# A reader's tree has no coursework/, and so never installs nbgrader.
+GRADER := $(if $(wildcard coursework),.venv/installed-coursework,.venv/installed)
+
+.PHONY: book test test-browser test-install test-mutations lint bench lab serve pdf pins clean
+.PHONY: assignments samples grade reader-tree
 
 book: .venv/installed
 	$(BIN)/jupyter-book build . --warningiserror --keep-going --nitpick
 	@echo "Open the book in a browser: file://$(CURDIR)/_build/html/index.html"
 
-test: .venv/installed
+test: $(GRADER)
 	$(BIN)/pytest
 
 test-browser: pdf
@@ -16,14 +21,30 @@ test-browser: pdf
 test-install: .venv/installed-dev
 	$(BIN)/pytest tests/install
 
-lint: .venv/installed-dev
+test-mutations: .venv/installed
+	$(BIN)/pytest tests/mutations
+
+assignments: $(GRADER)
+	$(BIN)/python -m coursework assignments
+
+samples: $(GRADER)
+	$(BIN)/python -m coursework samples "$${SET:?name a set, as in SET=set1}" grades/samples-$(SET)
+
+grade: $(GRADER)
+	@$(BIN)/python -m coursework grade "$${SET:?name a set, as in SET=set1}" \
+		"$${FROM:?name the folder or zip file of submissions, as in FROM=submissions.zip}" $(OPTIONS)
+
+reader-tree: .venv/installed
+	$(BIN)/python book/_ext/reader_tree.py "$(TO)"
+
+lint: .venv/installed-dev $(GRADER)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: .venv/installed-dev
-	$(BIN)/python -m pip install --quiet --constraint requirements.txt --editable ".[bench]"
-	$(BIN)/python benchmarks/speed.py
+bench: .venv/installed-dev .venv/installed-bench $(GRADER)
+	for job in $(wildcard $(patsubst %,benchmarks/%.py,$(or $(ONLY),speed sliders grading))); do \
+		$(BIN)/python $$job || exit; done
 
 serve: book
 	$(BIN)/python -m http.server --bind 127.0.0.1 --directory _build/html 8000
@@ -49,6 +70,6 @@ clean:
 	$(BIN)/python -m pip install --quiet --requirement requirements.txt --editable .
 	@touch $@
 
-.venv/installed-dev: .venv/installed
-	$(BIN)/python -m pip install --quiet --constraint requirements.txt --editable ".[dev]"
+.venv/installed-%: .venv/installed
+	$(BIN)/python -m pip install --quiet --constraint requirements.txt --editable ".[$*]"
 	@touch $@

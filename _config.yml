@@ -3,7 +3,7 @@ author: ""
 copyright: "2027"
 logo: book/_static/mark.svg
 only_build_toc_files: true
-exclude_patterns: [_build, ".*", "**/.*", lsqlib, tests, docs, benchmarks, coursework]
+exclude_patterns: [_build, ".*", "**/.*", lsqlib, tests, docs, benchmarks, coursework, assignments, grades]
 
 execute:
   execute_notebooks: cache

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import re
 import shutil
 from functools import cached_property
 from pathlib import Path
@@ -88,6 +89,24 @@ class ProblemSet:
             except NbGraderException as error:
                 raise ValueError(f"nbgrader refused {self.path}: see above.") from error
             return nbformat.read(Path(folder, "release", self.name, self.path.name), 4)
+
+    def solved(self, upto: int | None = None) -> NotebookNode:
+        """Return the students' copy with the model answers, or the first few, filled in."""
+        notebook = self.release()
+        pairs = zip(notebook.cells, self.source.cells, strict=True)
+        for cell, source in [pair for pair in pairs if is_solution(pair[0])][:upto]:
+            answer = source.source.partition("**Rubric.**")[0]
+            cell.source = re.sub(r".*### (BEGIN|END) SOLUTION\n?", "", answer).strip()
+        return notebook
+
+
+def write_samples(name: str, folder: Path) -> None:
+    """Write a few submissions on which to try the grader."""
+    problems = ProblemSet(name)
+    folder.mkdir(parents=True, exist_ok=True)
+    for student, upto in ("model", None), ("half-done", 3), ("blank", 0):
+        nbformat.write(problems.solved(upto), folder / f"sample-{student}.ipynb")
+    (folder / "sample-corrupt.ipynb").write_text('{"cells": [', encoding="utf-8")
 
 
 def write_assignments(folder: Path) -> list[Path]:

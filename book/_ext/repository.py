@@ -15,7 +15,7 @@ from pathlib import Path
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
-BLANK = r"REPOSITORY = \"\""  # as it stands in a notebook's JSON
+_LINE = re.compile(r'REPOSITORY = \\"[^"]*\\"')  # as it stands in a notebook's JSON
 _REMOTE = re.compile(
     r"(?:https://(?:[^/]*@)?|ssh://git@|git@)([\w.-]+(?::\d+(?=/))?)[:/]([\w./~-]+?)(?:\.git)?/?"
 )
@@ -36,6 +36,15 @@ def address(checkout: Path) -> str:
     return _public(remote.stdout.strip())
 
 
+def stamp(source: Path, copy: Path, url: str) -> None:
+    """Copy a notebook, with the address, if there is one, written into its first cell."""
+    text = source.read_text(encoding="utf-8")
+    filled = _LINE.sub(
+        lambda line: rf"REPOSITORY = \"{url}\"" if url else line[0], text
+    )
+    copy.write_text(filled, encoding="utf-8")
+
+
 def _public(remote: str) -> str:
     match = _REMOTE.fullmatch(remote)
     return f"https://{match[1]}/{match[2]}" if match else ""
@@ -45,26 +54,29 @@ def _add_buttons(app: Sphinx, config: Config) -> None:
     url, options = address(Path(app.srcdir)), config.html_theme_options
     known = url.startswith(("https://github.com/", "https://gitlab.com/"))
     options["repository_url"] = url if known else ""  # the theme fails on other hosts
-    options["repository_branch"] = os.environ.get("BOOK_BRANCH", "main")
+    # The buttons must not open the solutions: "launch" holds the reader's tree.
+    solutions = Path(app.srcdir, "coursework").exists()
+    own = "launch" if solutions and not os.environ.get("BOOK_REPOSITORY") else "main"
+    options["repository_branch"] = os.environ.get("BOOK_BRANCH", own)
     if known:
         options["launch_buttons"]["binderhub_url"] = "https://mybinder.org"
     if url.startswith("https://github.com/"):  # Colab opens notebooks from nowhere else
         options["launch_buttons"]["colab_url"] = "https://colab.research.google.com"
 
 
-def _stamp(app: Sphinx, error: Exception | None) -> None:
+def _stamp_downloads(app: Sphinx, error: Exception | None) -> None:
     if error:
         return
-    filled = rf"REPOSITORY = \"{address(Path(app.srcdir))}\""
-    downloads = Path(app.outdir) / "_sources"
-    for name in app.env.found_docs:
-        copy = downloads / f"{name}.ipynb"
-        if copy.exists():
-            text = Path(app.env.doc2path(name)).read_text(encoding="utf-8")
-            copy.write_text(text.replace(BLANK, filled), encoding="utf-8")
+    url = address(Path(app.srcdir))
+    copies = {f"{name}.ipynb": f"_sources/{name}.ipynb" for name in app.env.found_docs}
+    copies |= {file: f"_downloads/{to}" for file, (_, to) in app.env.dlfiles.items()}
+    for file, to in copies.items():
+        source, copy = Path(app.srcdir, file), Path(app.outdir, to)
+        if source.suffix == ".ipynb" and copy.exists():
+            stamp(source, copy, url)
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("config-inited", _add_buttons)
-    app.connect("build-finished", _stamp)
+    app.connect("build-finished", _stamp_downloads)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

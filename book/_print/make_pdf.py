@@ -49,6 +49,8 @@ def article(path: Path) -> Tag:
     body = read(path).select("article.bd-article")[0]
     for unwanted in body.select("details.hide, a.headerlink, .toctree-wrapper"):
         unwanted.decompose()
+    for download in body.select("a.download"):
+        download.unwrap()
     for tag in body.select("[id]:not(svg *, #proof)"):
         tag["id"] = f"{path.stem}-{tag['id']}"
     for link in body.select("a[href]:not([href*='://'])"):
