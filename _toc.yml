@@ -32,4 +32,6 @@ parts:
       - file: book/appendices/notes-on-the-papers
       - file: book/appendices/lsqlib-reference
       - file: book/appendices/data
+      - file: book/appendices/problem-sets
+      - file: book/appendices/teaching-guide
       - file: book/appendices/bibliography

@@ -10,6 +10,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
+from itertools import product
 from pathlib import Path, PurePosixPath
 from typing import IO
 from unicodedata import normalize
@@ -60,19 +61,22 @@ def find(place: Path, name: str, stack: ExitStack, out: Path) -> list[Submission
 
     Zip files stay open on `stack`. The folder `out` holds results, and is passed over.
     """
-    others = set(names()) - {name}
+    files = sorted(_files(place, stack, out), key=lambda file: file[0])
+    # nbgrader collects every set into one tree, a stamped folder for each.
+    stamped = {path.parent for path, _ in files if path.name == "timestamp.txt"}
+    other_sets = set(names()) - {name}
     files = [
         (path, opener)
-        for path, opener in _files(place, stack, out)
+        for path, opener in files
         if not any(p.startswith(".") or p.lower() in CLUTTER for p in path.parts)
-        and not others.intersection(path.parent.parts[1:])  # as nbgrader collects them
+        and not (path.parent in stamped and path.parent.name in other_sets)
     ]
     notebooks = [path for path, _ in files if _is_notebook(path)]
     if not notebooks:
         raise ValueError(f"There are no notebooks (.ipynb files) in {place}.")
-    by_student = defaultdict(list)
-    for path, opener in sorted(files, key=lambda file: file[0]):
-        student = _student(path, notebooks, name)
+    owner, by_student = _owners(notebooks, name), defaultdict(list)
+    for path, opener in files:
+        student = owner(path)
         by_student[student.casefold()].append((student, path, opener))
     submissions, seen = [], Counter[str]()
     for key, own in by_student.items():
@@ -137,22 +141,39 @@ def _is_notebook(path: PurePosixPath) -> bool:
     return ".ipynb" in path.name.lower()  # browsers sometimes add .txt or .json
 
 
-def _student(path: PurePosixPath, notebooks: list[PurePosixPath], name: str) -> str:
-    for part in reversed(path.parts):
-        for site in SITES:
+def _owners(
+    notebooks: list[PurePosixPath], name: str
+) -> Callable[[PurePosixPath], str]:
+    """Return a function that names a file's student, in the layout of these notebooks."""
+
+    def below(folder: PurePosixPath, path: PurePosixPath) -> tuple[str, ...]:
+        return path.relative_to(folder).parts if folder in path.parents else path.parts
+
+    # A folder that holds every notebook is only a wrapper, unless the name is in it.
+    wrapper = next(
+        (
+            folder
+            for folder in notebooks[0].parents
+            if all(folder in path.parents for path in notebooks)
+            and any(_tidy(p, name) for path in notebooks for p in below(folder, path))
+        ),
+        PurePosixPath(),
+    )
+    loose = any(path.parent == wrapper for path in notebooks)
+
+    def owner(path: PurePosixPath) -> str:
+        for part, site in product(path.parts[::-1], SITES):
             if match := re.match(site, part, re.IGNORECASE):
                 number = match.groupdict().get("number")
                 person = _tidy(match["name"], name) or match["name"]
                 return f"{person} ({number})" if number else person
-    # A folder that holds every notebook is only a wrapper.
-    shared = [f for f in path.parents if all(f in other.parents for other in notebooks)]
-    parts = path.relative_to(shared[0]).parts
-    loose = any(other.parent == shared[0] for other in notebooks)
-    # Beside loose notebooks, a folder such as "late" is not a student.
-    if loose and not parts[0].lower().endswith(".zip"):
-        parts = parts[::-1]
-    candidates = (_tidy(part, name) for part in (*parts, *shared[0].parts[::-1]))
-    return next(filter(None, candidates), path.name)
+        parts = below(wrapper, path)
+        # Beside loose notebooks, a folder such as "late" is not a student.
+        if loose and not parts[0].lower().endswith(".zip"):
+            parts = parts[::-1]
+        return next(filter(None, (_tidy(part, name) for part in parts)), path.name)
+
+    return owner
 
 
 def _tidy(part: str, name: str) -> str:

@@ -47,10 +47,11 @@ LAYOUTS = {
         "a/set1/set1.ipynb": "a",
         "a/set1/timestamp.txt": None,
         "a/set2/set2.ipynb": None,
+        "a/set2/timestamp.txt": None,
         "b/set1/set1.ipynb": "b",
     },
-    "a folder each": {"all/a/work.ipynb": "a", "all/b/final/work.ipynb": "b"},
-    "one student": {"a/set1/set1.ipynb": "a"},
+    "a folder each": {"all/a/work.ipynb": "a", "all/b/project/work.ipynb": "b"},
+    "one student": {"a/set1/set1.ipynb": "a", "a/set1/timestamp.txt": None},
 }
 
 
