@@ -36,7 +36,7 @@ def parser() -> ArgumentParser:
         type=positive,
         default=Sandbox.seconds,
         help="the limit for a cell (default: %(default)s); a call of a function gets a "
-        "sixth of it, and a notebook ten times as much",
+        "third of it, and a notebook ten times as much",
     )
     add(
         "--megabytes",

@@ -11,6 +11,7 @@ import inspect
 import json
 import logging
 import pickle
+from base64 import b64encode
 from collections.abc import Mapping
 from math import ceil
 from time import monotonic
@@ -54,7 +55,7 @@ class Run(Execute):  # type: ignore[misc]
             store_widget_state=False,
         )
         self.checks, self.sandbox = checks, sandbox
-        self.call_seconds = ceil(sandbox.seconds / 6)
+        self.call_seconds = ceil(sandbox.seconds / 3)
         self.fatal: dict[tuple[int, str], str] = {}
         self.notes: list[str] = []
         self.step = (-1, "")
@@ -101,7 +102,10 @@ class Run(Execute):  # type: ignore[misc]
         if self._out_of_time():
             return NOT_RUN
         self.step = self.step[0], case.label
-        request = f"probe(call, NAMES, {function!r}, {pickle.dumps(case.arguments)!r})"
+        arguments = b64encode(
+            pickle.dumps(case.arguments)
+        )  # IPython is slow on escapes
+        request = f"probe(call, NAMES, {function!r}, {arguments!r})"
         code = (
             f"exec({PROGRAM + request!r}, {{'__name__': 'probe', 'NAMES': globals()}})"
         )

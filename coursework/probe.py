@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from base64 import b64decode
 from collections.abc import Callable
 from typing import Any
 
@@ -16,7 +17,7 @@ def probe(
 ) -> None:
     try:
         if name in names:
-            reply = {"answer": call(names[name], pickle.loads(arguments))}
+            reply = {"answer": call(names[name], pickle.loads(b64decode(arguments)))}
         else:
             reply = {"error": "missing"}
     except (Exception, SystemExit) as error:

@@ -74,6 +74,7 @@ class Sandbox:
             f"PYTHONPATH={Path(lsqlib.__file__).parent.parent}",
             "LANG=C.UTF-8",
             "MALLOC_ARENA_MAX=2",  # each thread's arena counts against the memory limit
+            "MPL_IGNORE_SYSTEM_FONTS=1",  # or each first plot would catalogue them all
             "OPENBLAS_NUM_THREADS=1",
             "PIP_NO_INDEX=1",  # so that %pip fails at once
         ]

@@ -124,7 +124,7 @@ def course(new_course):
     course.before = {
         p: (p.read_bytes(), p.stat().st_mtime) for p in course.inbox.iterdir()
     }
-    course.by_file = course.grade(seconds=7)
+    course.by_file = course.grade(seconds=6)
     return course
 
 
@@ -139,7 +139,7 @@ def course(new_course):
         ("dead", "20", "“import os; os._exit(1)” killed the kernel"),
         ("dead in a call", "19", "A call of largest_sum killed the kernel"),
         ("exits", "20", "“exit()” killed the kernel"),
-        ("loop", "20", "“while True: pass” was stopped after 7 s"),
+        ("loop", "20", "“while True: pass” was stopped after 6 s"),
         ("loop in a call", "19", "A call of largest_sum was stopped after 2 s"),
         ("stubborn", "20", "would not stop"),
         ("huge", "20", "too much output"),
