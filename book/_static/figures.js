@@ -31,14 +31,19 @@ document.addEventListener("DOMContentLoaded", () => {
       return frames.get(n);
     }
 
-    // Fetch ahead the states that a short move of one control would reach.
-    function loadNear(here) {
-      controls.forEach((control, i) => {
-        control.texts.forEach((_, index) => {
-          if (Math.abs(index - here[i]) > 3) return;
-          load(number(here.map((old, j) => (j === i ? index : old)))).catch(() => {});
-        });
-      });
+    // Fetch ahead every state that one move would reach, the nearest first. It waits
+    // for the controls to rest, so as to hold up neither a drag nor the picture's paint.
+    let timer;
+    function loadAhead() {
+      clearTimeout(timer);
+      timer = setTimeout(() => {
+        const here = state();
+        controls
+          .flatMap(({ texts }, i) => texts.map((_, index) => ({ i, index })))
+          .sort((a, b) => Math.abs(a.index - here[a.i]) - Math.abs(b.index - here[b.i]))
+          .map(({ i, index }) => here.map((old, j) => (j === i ? index : old)))
+          .forEach((there) => load(number(there)).catch(() => {}));
+      }, 100);
     }
 
     async function update() {
@@ -56,13 +61,13 @@ document.addEventListener("DOMContentLoaded", () => {
       stage.innerHTML = frame;
       stage.dataset.state = number(here);
       stage.removeAttribute("aria-busy");
-      loadNear(here);
+      loadAhead();
     }
 
     form.addEventListener("input", update);
     form.addEventListener("submit", (event) => event.preventDefault());
     for (const event of ["focusin", "pointerenter"]) {
-      form.addEventListener(event, () => loadNear(state()), { once: true });
+      form.addEventListener(event, loadAhead, { once: true });
     }
   }
 });

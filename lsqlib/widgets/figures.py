@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import os
+import warnings
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
@@ -13,6 +15,7 @@ from types import FunctionType
 from typing import Any
 
 from IPython.display import display
+from IPython.utils.capture import capture_output
 
 from .controls import Choice, Control
 from .frames import Readout, frame
@@ -74,6 +77,22 @@ class Figure:
         if state not in self._frames:
             self._frames[state] = self._draw(state)
         return self._frames[state]
+
+    def draw_ahead(self, state: State) -> None:
+        """Draw a state that nobody has asked for yet, and let nothing be seen of it.
+
+        If it raises, warns or prints, it is dropped, to do so again when it is reached.
+        """
+        if state in self._frames:
+            return
+        with (
+            suppress(Exception),
+            capture_output() as said,
+            warnings.catch_warnings(record=True) as warned,
+        ):
+            html = self._draw(state)
+            if not (warned or said.stdout or said.stderr or said.outputs):
+                self._frames[state] = html
 
     def _draw(self, state: State) -> str:
         chosen = list(zip(self.controls.items(), state, strict=True))

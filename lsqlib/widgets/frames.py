@@ -7,11 +7,16 @@ serves both the light and the dark theme.
 
 from __future__ import annotations
 
+import gc
+import pickle
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
 from html import escape
 from importlib.resources import files
 from io import StringIO
+from zlib import crc32
 
 import matplotlib
 from matplotlib.backends.backend_svg import FigureCanvasSVG
@@ -25,6 +30,11 @@ WIDTH, HEIGHT = 270, 225  # points, shown at 4/3 of a pixel each
 # Fixed margins keep the axes still while a control moves.
 AXES = (0.2, 0.17, 0.75, 0.735)
 _SVG = {"svg.fonttype": "none", "svg.hashsalt": "lsq", "text.parse_math": False}
+_PLACE = r' x="([^"]*)" y="([^"]*)" '
+_POINTS = re.compile(
+    rf'<use (?P<shape>href="[^"]*"){_PLACE}(?P<style>style="[^"]*")/>'
+    rf"(?:\s*<use (?P=shape){_PLACE}(?P=style)/>){{9,}}"
+)
 _DARK_THEMES = (
     'html[data-theme="dark"]',  # the book
     'body[data-jp-theme-light="false"]',  # JupyterLab
@@ -33,14 +43,25 @@ _DARK_THEMES = (
 )
 
 
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """Let a frame's many objects die young, or they set off sweeps of the whole heap."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_no_collection()
 def frame(draw: Callable[..., Readout | None], panels: int, name: str, alt: str) -> str:
     """Call `draw` with fresh axes for each panel, and return the result as HTML."""
     settings: dict = {**style.RC, **_SVG}  # type: ignore[type-arg]
     with matplotlib.rc_context(settings):
-        sheets = [
-            Figure((WIDTH / 72, HEIGHT / 72), frameon=False) for _ in range(panels)
-        ]
-        readout = draw(*(sheet.add_axes(AXES) for sheet in sheets)) or {}
+        sheets = [pickle.loads(_blank_sheet()) for _ in range(panels)]
+        readout = draw(*(sheet.axes[0] for sheet in sheets)) or {}
         pictures = "".join(_svg(sheet, f"{name}-{i}") for i, sheet in enumerate(sheets))
     entries = "".join(
         f"<div><dt>{escape(label)}</dt><dd>{escape(_text(value))}</dd></div>"
@@ -61,6 +82,16 @@ def stylesheet() -> str:
     return f"{','.join(_DARK_THEMES)}{{{dark}}}\n{layout}"
 
 
+@cache
+def _blank_sheet() -> bytes:
+    """Return empty axes, pickled: a copy costs far less than new axes and their ticks."""
+    sheet = Figure((WIDTH / 72, HEIGHT / 72), frameon=False)
+    ax = sheet.add_axes(AXES)
+    for axis in ax.xaxis, ax.yaxis:
+        axis.get_major_ticks(7)
+    return pickle.dumps(sheet)
+
+
 def _text(value: str | float) -> str:
     text = value if isinstance(value, str) else f"{value:.4g}"
     return re.sub(r"(?<![^\s(e])-(?=\d)", "−", text)
@@ -72,9 +103,21 @@ def _svg(sheet: Figure, prefix: str) -> str:
     svg = file.getvalue()
     # From here on: no metadata, and no style element, which would apply to the page.
     svg = svg[svg.index('<g id="figure_1">') :].replace("xlink:href", "href")
+    svg = _POINTS.sub(_as_markers, svg)
     svg = re.sub(r"<[^>]+>", lambda tag: _compact(tag[0], prefix), svg)
     svg = re.sub(r">\s+<", "><", svg).strip()
     return f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" aria-hidden="true">{svg}'
+
+
+def _as_markers(points: re.Match[str]) -> str:
+    """Make one element of many like points, which a browser then shows much sooner."""
+    name, places = f"k{crc32(points[0].encode()):x}", re.findall(_PLACE, points[0])
+    return (
+        f'<marker id="{name}" markerUnits="userSpaceOnUse" overflow="visible">'
+        f"<use {points['shape']} {points['style']}/></marker>"
+        f'<polyline points="{" ".join(map(",".join, places))}" '
+        f'style="fill: none; marker: url(#{name})"/>'
+    )
 
 
 def _compact(tag: str, prefix: str) -> str:
