@@ -202,3 +202,11 @@ def test_errors_that_are_almost_one_error(rho, copies):
     for X in lsq.design(x), np.c_[x < 0, x >= 0, x]:
         gls = lsq.GLS(np.tile(X, (copies, 1)), lsq.Equicorrelated(rho))
         assert digits(gls.fit(np.tile(y, copies)).coef, least_squares(X, y)[0]) >= 12
+
+
+def test_a_polynomial_with_coefficients_of_very_different_sizes():
+    # Rounding the powers, even of a centred x, would swamp the small ones.
+    x = np.random.default_rng(8).uniform(-1, 1, 30)
+    X = np.array([[Fraction(v) ** j for j in range(6)] for v in x])
+    y = x**5 + 1e-8 * np.cos(7 * x)
+    check(lsq.polyfit(x, y, 5), X, y)

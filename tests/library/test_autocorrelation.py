@@ -53,3 +53,8 @@ def test_very_uneven_gaps():
     data = root @ np.random.default_rng(0).normal(size=60)
     found = lsq.estimate_ar1(np.ones((60, 1)), data, times)
     assert_allclose([found.alpha, *found.interval], [0.51, 0.20, 0.72], atol=0.01)
+
+
+def test_the_estimated_dispersion_keeps_the_times():
+    found = lsq.estimate_ar1(X, y, t)
+    assert_allclose(found.V.matrix(60), lsq.AR1(found.alpha, t).matrix(60))

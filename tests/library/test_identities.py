@@ -43,3 +43,8 @@ def test_the_five_identities():
 def test_the_supermatrix_gives_residuals_and_coefficients():
     solution = np.linalg.solve(lsq.supermatrix(X), np.r_[y, 0, 0])
     assert_allclose(solution, np.r_[y - 0.6 - 0.8 * x, 0.6, 0.8])
+
+
+def test_the_sums_are_a_gram_matrix():
+    A = np.c_[X, y - 2 + x]
+    assert_allclose(lsq.normal_identities(X, y, [2, -1]).sums, A.T @ A)

@@ -187,3 +187,19 @@ def test_overwriting_the_callers_arrays_changes_no_line():
     for line in lines:
         assert_allclose([line.x, line.y], [x, y], rtol=1e-15)
     assert_allclose(lines[0].stderr, lsq.deming(x, y, k=2).stderr)
+
+
+def test_residuals_are_heights_above_the_line():
+    for line in lsq.deming(x, y, k=2), lsq.york(x, y, sx=1, sy=y):
+        assert_allclose(line.resid, y - line.coef[0] - line.coef[1] * x)
+
+
+def test_a_horizontal_a_vertical_and_an_undetermined_line_are_told_apart():
+    def outcome(k):
+        try:
+            return lsq.deming(*square, k=k).coef[1]
+        except ValueError as error:
+            return type(error)
+
+    expected = [0, lsq.VerticalLineError, lsq.UndeterminedLineError]
+    assert [outcome(k) for k in (2, 0.5, 1)] == expected

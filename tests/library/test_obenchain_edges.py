@@ -103,3 +103,9 @@ def test_any_l_knows_its_bias_at_a_far_origin():
 
 def test_pathology_with_one_almost_exact_observation():
     assert lsq.max_r2(X, [1, 1e-13, 1, 1, 1]) == pytest.approx(0.7, rel=1e-9)
+
+
+def test_the_worst_y_has_length_one_and_its_largest_entry_positive():
+    y = lsq.worst_y(X, x**2)
+    assert y @ y == pytest.approx(1)
+    assert y.max() > -y.min()

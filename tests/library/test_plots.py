@@ -55,3 +55,25 @@ def test_a_comparison_shows_the_identity_and_the_differences():
     assert scatter.lines[2].get_slope() == 1
     assert_allclose(differences.lines[0].get_xydata().T, [(x + y) / 2, y - x])
     assert_allclose(differences.lines[1].get_ydata()[0], line.bias(x.min()).estimate)
+
+
+def test_the_normal_plot_has_the_line_of_a_normal_sample():
+    assert_allclose(panel(ols)[2].lines[1].get_slope(), ols.resid.std())
+
+
+def test_a_comparison_draws_the_band_that_it_names():
+    line = lsq.deming([1, 2, 3, 4, 7], [1, 3, 2, 5, 4], k=1)
+    scatter, _ = lsq.plots.comparison(line, Figure().subplots(1, 2), level=0.5)
+    band = scatter.collections[0]
+    assert band.get_label() == "50% band"
+    x, y = band.get_paths()[0].vertices.T
+    _, lower, upper = line.predict(7, "confidence", level=0.5)
+    assert_allclose([y[x == 7].min(), y[x == 7].max()], [lower, upper])
+
+
+def test_points_differ_in_shape_as_well_as_colour():
+    style = lsq.style
+    lines = style.OLS, style.GLS, style.WLS, style.DEMING, style.OTHER
+    points = [style.as_points(line) for line in lines]
+    assert [look["color"] for look in points] == [line["color"] for line in lines]
+    assert len({look["marker"] for look in points}) == len(lines)
