@@ -30,6 +30,7 @@ from unittest.mock import patch
 import ipywidgets
 import matplotlib.pyplot as plt
 import numpy as np
+from lab import jupyterlab
 from matplotlib.axes import Axes
 from playwright.sync_api import Locator, Page, sync_playwright
 
@@ -57,6 +58,10 @@ MOVES = [
 ROUNDS = 3
 PAUSE = 0.4  # seconds that the reader looks at one of our pictures before moving on
 TARGETS = {"kernel": 1 / 2, "page": 1 / 5}
+VARIABLES = {
+    "PYTHONPATH": f"{ROOT}{os.pathsep}{ROOT / 'benchmarks'}",  # kernels import this file
+    "OMP_NUM_THREADS": "1",  # or idle BLAS threads spin on the browser's core
+}
 
 # What the notebooks call.
 
@@ -140,19 +145,6 @@ def write_notebook(path: Path, sources: list[str]) -> None:
     path.write_text(json.dumps(notebook))
 
 
-def environment(folder: Path) -> dict[str, str]:
-    """Kernels are to import this file and this checkout, and to read no settings."""
-    homes = (
-        "JUPYTER_RUNTIME_DIR",
-        "JUPYTER_CONFIG_DIR",
-        "JUPYTER_DATA_DIR",
-        "IPYTHONDIR",
-    )
-    extra = {"PYTHONPATH": f"{ROOT}{os.pathsep}{ROOT / 'benchmarks'}"}
-    extra["OMP_NUM_THREADS"] = "1"  # or idle BLAS threads spin on the browser's core
-    return os.environ | extra | dict.fromkeys(homes, str(folder / ".home"))
-
-
 class Uncached(SimpleHTTPRequestHandler):
     """Keeps frames out of the browser's cache, so that each round fetches them."""
 
@@ -176,7 +168,9 @@ def book(folder: Path, names: list[str]) -> Iterator[str]:
     write_notebook(folder / "page.ipynb", sources)
     main = "from jupyter_book.cli.main import main; main()"
     command = [sys.executable, "-c", main, "build", "-qW", str(folder)]
-    subprocess.run(command, env=environment(folder), stdout=subprocess.PIPE, check=True)
+    subprocess.run(
+        command, env=os.environ | VARIABLES, stdout=subprocess.PIPE, check=True
+    )
     handler = partial(Uncached, directory=str(folder / "_build" / "html"))
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         Thread(target=server.serve_forever, daemon=True).start()
@@ -185,32 +179,11 @@ def book(folder: Path, names: list[str]) -> Iterator[str]:
 
 
 @contextmanager
-def jupyterlab(folder: Path) -> Iterator[str]:
+def live(folder: Path) -> Iterator[str]:
     """Serve a notebook with one empty code cell for stock, and one for us."""
     write_notebook(folder / "live.ipynb", ["", ""])
-    options = [
-        "--no-browser",
-        "--allow-root",
-        "--ip=127.0.0.1",
-        "--ServerApp.tornado_settings={'page_config_data': {'buildCheck': False}}",
-        "--LabApp.expose_app_in_browser=True",
-        "--LabApp.news_url=None",
-        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-        "--LabApp.extension_manager=readonly",
-    ]
-    command = [sys.executable, "-m", "jupyterlab", *options]
-    with subprocess.Popen(
-        command, cwd=folder, env=environment(folder), stderr=subprocess.DEVNULL
-    ) as server:
-        try:
-            while not list(folder.glob(".home/jpserver-*-open.html")):
-                if server.poll() is not None:
-                    sys.exit("JupyterLab did not start.")
-                time.sleep(0.2)
-            info = json.loads(next(folder.glob(".home/jpserver-*.json")).read_text())
-            yield f"{info['url']}lab/tree/live.ipynb?token={info['token']}"
-        finally:
-            server.terminate()
+    with jupyterlab(sys.executable, folder / "live.ipynb", **VARIABLES) as address:
+        yield address
 
 
 # The race.
@@ -297,7 +270,7 @@ def main(names: list[str]) -> None:
     with (
         TemporaryDirectory() as folder,
         book(Path(folder), names) as site,
-        jupyterlab(Path(folder)) as notebook,
+        live(Path(folder)) as notebook,
         sync_playwright() as playwright,
     ):
         browser = playwright.chromium.launch(executable_path=program)

@@ -11,6 +11,7 @@ import inspect
 import json
 import logging
 import pickle
+import re
 from base64 import b64encode
 from collections.abc import Mapping
 from math import ceil
@@ -29,7 +30,15 @@ from .sandbox import Kernel, Sandbox
 from .sets import grade_id
 
 PASSED, TOO_SLOW, NOT_RUN = "passed", "took too long", "was not run"
-KEPT = {"text": 20_000, "pictures": 3_000_000}  # characters of each cell's output
+KEPT = {"text": 50_000, "pictures": 3_000_000}  # characters of each cell's output
+RICH = [
+    "image/png",
+    "image/jpeg",
+    "image/svg+xml",
+    "text/markdown",
+    "text/latex",
+    "text/html",
+]
 FLOOD = 200_000_000
 PROGRAM = inspect.getsource(selfcheck) + inspect.getsource(probe)
 # The feedback repeats only these words, so a kernel cannot send a hidden case through it.
@@ -84,31 +93,45 @@ class Run(Execute):  # type: ignore[misc]
     def preprocess_cell(
         self, cell: NotebookNode, resources: object, index: int
     ) -> tuple[NotebookNode, object]:
-        hidden = self.checks.get(grade_id(cell))
         if cell.cell_type == "code" and not self._out_of_time():
             self.step = index, ""
-            seconds = self.call_seconds if hidden else self.sandbox.seconds
-            outputs = self._send(cell.source, seconds)
-            if hidden:
-                cell.metadata.said = outputs
-                verdicts = [self._try(hidden.function, case) for case in hidden.cases]
-                _record(cell, hidden, verdicts)
+            if hidden := self.checks.get(grade_id(cell)):
+                cell.metadata.said = self._send(cell.source, self.call_seconds)
+                _record(cell, hidden, [self._try(hidden, c) for c in hidden.cases])
             else:
-                cell.outputs = outputs
-                cell.metadata.error = self.error
+                self._run(cell)
+        if index == len(self.nb.cells) - 1:
+            self._try_later_versions()
         return cell, resources
 
-    def _try(self, function: str, case: Case) -> str:
+    def _run(self, cell: NotebookNode) -> None:
+        cell.outputs = self._send(cell.source, self.sandbox.seconds)
+        cell.metadata.error = self.error
+        if self.error.startswith("raised") and re.search("^def ", cell.source, re.M):
+            # An import or a magic that is missing here should not cost a function.
+            self._note(f"{self.error}, so only its imports and functions were run")
+            self.step = self.step[0], "definitions"
+            self._send(_program(f"define(NAMES, {cell.source!r})"), self.call_seconds)
+
+    def _try_later_versions(self) -> None:
+        """Mark a function again if it was rewritten below its check, and keep the better."""
+        for index, cell in enumerate(self.nb.cells):
+            if hidden := self.checks.get(grade_id(cell)):
+                passed = [verdict for _, verdict in cell.metadata.cases].count(PASSED)
+                below = "\n".join(later.source for later in self.nb.cells[index + 1 :])
+                if re.search(rf"^def {hidden.function}\b", below, re.M):
+                    self.step = index, ""
+                    verdicts = [self._try(hidden, c, "again") for c in hidden.cases]
+                    if verdicts.count(PASSED) > passed:
+                        _record(cell, hidden, verdicts)
+
+    def _try(self, hidden: Hidden, case: Case, attempt: str = "first") -> str:
         if self._out_of_time():
             return NOT_RUN
-        self.step = self.step[0], case.label
-        arguments = b64encode(
-            pickle.dumps(case.arguments)
-        )  # IPython is slow on escapes
-        request = f"probe(call, NAMES, {function!r}, {arguments!r})"
-        code = (
-            f"exec({PROGRAM + request!r}, {{'__name__': 'probe', 'NAMES': globals()}})"
-        )
+        self.step = self.step[0], f"{attempt} {case.label}"
+        # IPython is slow to read a long string of escapes.
+        arguments = b64encode(pickle.dumps(case.arguments))
+        code = _program(f"probe(call, NAMES, {hidden.function!r}, {arguments!r})")
         self._send(code, self.call_seconds)
         if self.step in self.fatal or self.error == TOO_SLOW:
             return self.error
@@ -132,9 +155,8 @@ class Run(Execute):  # type: ignore[misc]
             try:
                 self.execute_cell(cell, index)
             finally:
-                self.nb.cells[index] = (
-                    original  # nbclient puts what it ran in its place
-                )
+                # nbclient puts what it ran in the cell's place.
+                self.nb.cells[index] = original
         return list(cell.outputs)
 
     def on_cell_executed(self, **event: Any) -> None:
@@ -152,27 +174,29 @@ class Run(Execute):  # type: ignore[misc]
     def process_message(
         self, msg: dict[str, Any], cell: NotebookNode, index: int
     ) -> None:
-        """Keep a little plain text and PNG, and drop the rest as it arrives."""
+        """Keep a little of the output, and drop the rest as it arrives."""
         kind, content = msg["msg_type"], msg["content"]
+        data = (
+            content.get("data", {})
+            if kind in ("display_data", "execute_result")
+            else {}
+        )
+        if "<table" not in data.get("text/html", "<table"):
+            del data["text/html"]
         if kind == "status":
             super().process_message(msg, cell, index)
-        elif kind in ("stream", "error", "display_data", "execute_result"):
-            data = content.get("data", {})
-            if probe.ANSWER in data:
-                self.reply = data[probe.ANSWER]
-            elif "image/png" in data:
-                if self._room("pictures", picture := str(data["image/png"])) >= len(
-                    picture
-                ):
-                    cell.outputs.append(
-                        v4.new_output("display_data", {"image/png": picture})
-                    )
-            else:
-                text = str(content.get("text", f"{data.get('text/plain', '')}\n"))
-                if kind == "error":
-                    text = f"{content['ename']}: {content['evalue']}\n"
-                if kept := text[: self._room("text", text)]:
-                    cell.outputs.append(v4.new_output("stream", text=kept))
+        elif probe.ANSWER in data:
+            self.reply = data[probe.ANSWER]
+        elif form := next(filter(data.__contains__, RICH), None):
+            rich = str(data[form])
+            if self._room("pictures" if "image" in form else "text", rich) >= len(rich):
+                cell.outputs.append(v4.new_output("display_data", {form: rich}))
+        elif kind in ("stream", "error") or data:
+            text = str(content.get("text", f"{data.get('text/plain', '')}\n"))
+            if kind == "error":
+                text = f"{content['ename']}: {content['evalue']}\n"
+            if kept := text[: self._room("text", text)]:
+                cell.outputs.append(v4.new_output("stream", text=kept))
 
     def _room(self, kind: str, output: str) -> int:
         room = max(0, KEPT[kind] - self.sent[kind])
@@ -197,6 +221,11 @@ class Run(Execute):  # type: ignore[misc]
             line = cell.source.strip().partition("\n")[0][:40]
             opening = "".join(filter(str.isprintable, line))
             self.notes.append(f"The cell that begins “{opening}” {what}.")
+
+
+def _program(request: str) -> str:
+    """Return code that makes a request in a namespace of its own, from fresh source."""
+    return f"exec({PROGRAM + request!r}, {{'__name__': 'probe', 'NAMES': globals()}})"
 
 
 def _record(cell: NotebookNode, hidden: Hidden, verdicts: list[str]) -> None:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 
@@ -62,76 +62,64 @@ def grade(
             say(f"[{count}/{len(found)}] {record.student}: {outcome}{notes}")
 
         sheet.take_edits()  # any that were saved while the notebooks ran
-        keys = dict.fromkeys([*sheet.rows, *(submission.id for submission in found)])
-        entries = [(r, book.marks(r.id)) for r in filter(None, map(records.get, keys))]
+        entries = [(record, book.marks(key)) for key, record in records.by_id.items()]
         entries.sort(key=lambda entry: (entry[0].student.casefold(), entry[0].file))
         sheet.write(entries)
         if pages:
-            write_pages(out, problems, entries)
+            write_pages(
+                out, problems, entries, set(filter(sheet.dropped, records.by_id))
+            )
 
 
+@dataclass
 class Grader:
     """Runs submissions side by side. Only the calling thread touches the gradebook."""
 
-    def __init__(
-        self, book: Gradebook, records: Records, sandbox: Sandbox, again: bool
-    ) -> None:
-        self.book, self.records, self.sandbox, self.again = (
-            book,
-            records,
-            sandbox,
-            again,
-        )
-        self.checks = book.problems.hidden
-        limits = f"{sandbox.seconds} {sandbox.megabytes} {sandbox.confined}"
-        self.conditions = sha256(
-            book.problems.path.read_bytes() + limits.encode()
-        ).hexdigest()
+    book: Gradebook
+    records: Records
+    sandbox: Sandbox
+    again: bool
+
+    def __post_init__(self) -> None:
+        problems, box = self.book.problems, self.sandbox
+        limits = f"{box.seconds} {box.megabytes} {box.confined}".encode()
+        self.conditions = sha256(problems.path.read_bytes() + limits).hexdigest()
+        self.checks = problems.hidden
 
     def run(self, found: list[Submission], jobs: int) -> Iterator[Record]:
-        earlier = {
-            submission.id: self.records.get(submission.id) for submission in found
-        }
+        pairs = zip(found, self.records.ids(found), strict=True)
         with ThreadPoolExecutor(jobs) as pool:
             try:
-                tasks = [pool.submit(self._one, s, earlier[s.id]) for s in found]
+                tasks = [pool.submit(self._one, *pair) for pair in pairs]
                 for task in as_completed(tasks):
-                    record = task.result()
-                    if record != earlier[record.id]:
-                        self._keep(record, earlier[record.id])
+                    self._keep(record := task.result())
                     yield record
             except BaseException:  # Ctrl-C: what was kept is not run again
                 self.sandbox.stop.set()
                 pool.shutdown(cancel_futures=True)
                 raise
 
-    def _one(self, submission: Submission, old: Record | None) -> Record:
-        record = Record(submission.id, submission.student, submission.file)
+    def _one(self, new: Submission, key: str) -> Record:
+        old = self.records.by_id.get(key)
+        same = old and old.content == new.digest and old.conditions == self.conditions
+        if old and same and not self.again:
+            return replace(old, student=new.student, file=new.file, origin=new.origin)
+        record = Record(key, new.student, new.file, new.origin, new.digest)
         try:
-            content = submission.read()
-            record.content, record.conditions = (
-                sha256(content).hexdigest(),
-                self.conditions,
-            )
-            same = old and (old.content, old.conditions) == (
-                record.content,
-                self.conditions,
-            )
-            if old and same and not self.again:
-                return replace(old, student=record.student, file=record.file)
-            notebook, notes = repair(content, self.book.release, self.book.name)
+            notebook, notes = repair(new.read(), self.book.release, self.book.name)
             record.notes = notes + Run(self.checks, self.sandbox).mark(notebook)
-            record.notebook = notebook
+            record.notebook, record.conditions = notebook, self.conditions
         except UnusableError as error:
             record.failure = str(error)
-        except (
-            Exception
-        ) as error:  # it must not stop the rest, and is tried again next time
+        except Exception as error:
+            # It must not stop the rest, and it is tried again on the next run.
             record.failure = f"the grader failed with {type(error).__name__}"
-            record.conditions = ""
         return record
 
-    def _keep(self, record: Record, old: Record | None) -> None:
+    def _keep(self, record: Record) -> None:
+        old = self.records.by_id.get(record.id)
+        if record == old:
+            return
         if old:
             marked = any(mark.by_hand for mark in self.book.marks(old.id).values())
             changed = marked and old.content != record.content

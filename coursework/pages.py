@@ -12,19 +12,23 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader
 
 from .gradebook import Mark, total
-from .markup import markdown
+from .markup import markdown, table
 from .records import Record, replace
 from .repair import answer_cells
 from .sets import ProblemSet, grade_id, is_written
 
 
 def write_pages(
-    out: Path, problems: ProblemSet, entries: list[tuple[Record, dict[str, Mark]]]
+    out: Path,
+    problems: ProblemSet,
+    entries: list[tuple[Record, dict[str, Mark]]],
+    dropped: set[str],
 ) -> None:
+    entries = [entry for entry in entries if entry[0].id not in dropped]
     pages = Environment(
         loader=PackageLoader("coursework"), autoescape=True, trim_blocks=True
     )
-    pages.filters |= {"markdown": markdown, "number": "{:g}".format}
+    pages.filters |= {"markdown": markdown, "table": table, "number": "{:g}".format}
     pages.globals |= {
         "title": problems.source.cells[0].source.partition("\n")[0].lstrip("# "),
         "questions": _questions(problems),
@@ -40,6 +44,8 @@ def write_pages(
         ("notebooks", "notebook.html"),
     ):
         (out / folder).mkdir(exist_ok=True)
+        for key in dropped:
+            (out / folder / f"{key}.html").unlink(missing_ok=True)
         for record, marks in entries:
             page = pages.get_template(template).render(record=record, marks=marks)
             replace(out / folder / f"{record.id}.html", page)

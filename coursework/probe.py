@@ -1,15 +1,26 @@
-"""Sent to a student's kernel, below lsqlib/selfcheck.py, to get one answer from it."""
+"""Sent to a student's kernel, below lsqlib/selfcheck.py, to do the grader's asking."""
 
+import ast
 import json
 import pickle
 from base64 import b64decode
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
+from IPython.core.inputtransformer2 import TransformerManager
 from IPython.display import publish_display_data
 
 ANSWER = "text/x-answer"
 MOST_CHARACTERS = 1_000_000
+
+
+def define(names: dict[str, Any], source: str) -> None:
+    """Run just the imports and the definitions of a cell that failed part of the way."""
+    for node in ast.parse(TransformerManager().transform_cell(source)).body:
+        if isinstance(node, ast.FunctionDef | ast.Import | ast.ImportFrom):
+            with suppress(Exception):
+                exec(ast.unparse(node), names)
 
 
 def probe(

@@ -7,8 +7,10 @@ marks, schema versions and saved outputs never reach nbgrader.
 from __future__ import annotations
 
 import json
+import re
 from copy import deepcopy
 from typing import Any
+from urllib.parse import quote
 
 from nbformat import NotebookNode, v4
 from nbgrader.utils import is_locked
@@ -62,18 +64,36 @@ def repair(
     put_back(len(order))
 
     notebook = NotebookNode({**release, "cells": cells})
+    prose = any(
+        c.cell_type == "markdown" and not grade_id(c) for c in _filled(notebook)
+    )
     for cell in filter(is_written, cells):
-        if len(answer_cells(notebook, grade_id(cell))) > 1:
-            del cell.metadata.nbgrader["checksum"]  # or nbgrader would call it blank
+        key = grade_id(cell)
+        alone = len(answer_cells(notebook, key)) == 1
+        if prose or not alone:
+            del cell.metadata.nbgrader["checksum"]  # or nbgrader might call it blank
+        if prose and alone and cell.source == masters[key].source:
+            column = key.removeprefix(f"{name}-")
+            notes.append(f"The cell for {column} is blank, but other text was added.")
     return deepcopy(notebook), notes
 
 
 def answer_cells(notebook: NotebookNode, key: str) -> list[NotebookNode]:
-    """Return an answer cell with the cells that the student added next to it."""
-    cells = [cell for cell in notebook.cells if cell.source.strip() or grade_id(cell)]
-    marks = [-1, *(i for i, cell in enumerate(cells) if grade_id(cell)), len(cells)]
-    place = marks.index([grade_id(cell) for cell in cells].index(key))
-    return cells[marks[place - 1] + 1 : marks[place + 1]]
+    """Return the student's own cells under the same heading as the cell with this id."""
+    section, found = list[NotebookNode](), False
+    for cell in _filled(notebook):
+        if not is_locked(cell):
+            section.append(cell)
+        elif cell.cell_type == "markdown" and cell.source.startswith("## "):
+            if found:
+                break
+            section = []
+        found = found or grade_id(cell) == key
+    return section
+
+
+def _filled(notebook: NotebookNode) -> list[NotebookNode]:
+    return [cell for cell in notebook.cells if cell.source.strip() or grade_id(cell)]
 
 
 def _places(
@@ -126,10 +146,12 @@ def _clean(cell: dict[str, Any]) -> NotebookNode:
     source = "".join(cell["source"]).encode(errors="replace").decode()
     if cell["cell_type"] == "code":
         return v4.new_code_cell(source)
+    source = re.sub(
+        r"""<img\b[^<>]*?src=["']([^"'<>]+)["'][^<>]*>""", r"![](\1)", source
+    )
     for file, bundle in (cell.get("attachments") or {}).items():
         for kind in filter(bundle.__contains__, PICTURES):
-            picture = "".join("".join(bundle[kind]).split())
-            source = source.replace(
-                f"attachment:{file}", f"data:{kind};base64,{picture}", 1
-            )
+            picture = f"data:{kind};base64," + "".join("".join(bundle[kind]).split())
+            for spelling in {file, quote(file)}:
+                source = source.replace(f"attachment:{spelling}", picture, 1)
     return v4.new_markdown_cell(source)

@@ -50,7 +50,7 @@ class Sandbox:
     megabytes: int = 2048
     confined: bool = True
     private: tuple[Path, ...] = ()
-    stop: Event = field(default_factory=Event, compare=False, repr=False)
+    stop: Event = field(default_factory=Event, init=False)  # set it to kill all
 
     def require(self) -> None:
         """Raise a ValueError that says how to proceed, unless confinement works."""

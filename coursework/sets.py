@@ -87,7 +87,10 @@ class ProblemSet:
             try:
                 GenerateAssignment(course, config=config, log=log).start()
             except NbGraderException as error:
-                raise ValueError(f"nbgrader refused {self.path}: see above.") from error
+                raise ValueError(
+                    f"nbgrader refused {self.path}, for the reason above. If cells were "
+                    "added or removed since it was last graded, give a new --out folder."
+                ) from error
             return nbformat.read(Path(folder, "release", self.name, self.path.name), 4)
 
     def solved(self, upto: int | None = None) -> NotebookNode:

@@ -1,6 +1,7 @@
 """gradebook.csv, which shows the marks and also takes those that are given by hand.
 
-A hidden copy of the file as it was last written tells the instructor's edits from ours.
+Each row says which run wrote it, and is compared with what that run wrote. So a copy
+that was left open, filtered or sorted changes only the cells that someone typed in.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 from .gradebook import Gradebook, Mark, total
-from .records import Record, replace
+from .records import Record, load, replace, save
 from .sets import is_written
 
 Rows = dict[str, dict[str, str]]
@@ -20,7 +21,7 @@ FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 class Spreadsheet:
     def __init__(self, path: Path, gradebook: Gradebook) -> None:
-        self.path, self.copy = path, path.parent / ".records" / path.name
+        self.path, self.memory = path, path.parent / ".records" / "spreadsheet.json"
         self.gradebook, problems = gradebook, gradebook.problems
         self.marks = {problems.column(q): q for q in problems.questions}
         self.comments = {
@@ -29,107 +30,139 @@ class Spreadsheet:
             if is_written(problems.questions[q])
         }
         self.columns = ["student", "total", "out of", "status", "notes"]
-        self.columns += [*self.marks, *self.comments, "file", "id"]
-        self.rows: Rows = {}
-        self.delimiter = ","
+        self.columns += [*self.marks, *self.comments, "file", "id", "run"]
+        self.headings, self.delimiter = self.columns, ","
+        self.seen: Rows = {}  # each row as it last stood, by its run and id
+        self.own: Rows = {}  # the instructor's cells that are not marks or remarks, by id
+        self.runs = 0
+        if self.memory.exists():
+            vars(self).update(load(self.memory))
+        elif path.exists():
+            raise ValueError(f"{path} was not written here. Move it away first.")
+
+    def dropped(self, key: str) -> bool:
+        return self.own.get(key, {}).get("status", "").lower().startswith("drop")
 
     def take_edits(self) -> None:
-        """Move the instructor's marks and remarks into the gradebook, or refuse them all."""
-        if not self.copy.exists():
-            if self.path.exists():
-                raise ValueError(
-                    f"{self.path} was not written here. Move it away first."
-                )
-            return
-        before = self._read(self.copy)
-        self.rows = self._read(self.path) if self.path.exists() else before
-        marks, comments = [], []
-        for key, row in self.rows.items():
-            if key not in before:
-                raise ValueError(
-                    f"{self.path} has a row for {row['student']!r} with the unknown id "
-                    f"{key!r}. Rows come only from submissions: keep it in another file."
-                )
-            edited = [c for c in self.columns if row[c] != before[key][c]]
-            for column in set(edited) & set(self.marks):
-                mark = self._mark(row, column)
-                if mark != self._mark(before[key], column):
-                    marks.append((key, self.marks[column], mark))
-            for column in set(edited) & set(self.comments):
-                comments.append((key, self.comments[column], _unquote(row[column])))
-            if "total" in edited:
-                self._check_total(row, before[key])
-        for mark_given in marks:
-            self.gradebook.give(*mark_given)
-        for comment in comments:
-            self.gradebook.comment(*comment)
+        """Take in all that the instructor has typed, or refuse it all."""
+        rows = self._read() if self.path.exists() else []
+        edits = [(row, column) for row in rows for column in self._edited(row)]
+        for row, column in edits:
+            key, text = row["id"], row[column]
+            if column in self.marks:
+                self.gradebook.give(key, self.marks[column], self._mark(row, column))
+            elif column in self.comments:
+                self.gradebook.comment(key, self.comments[column], _unquote(text))
+            elif column in ("student", "status") or column not in self.columns:
+                self.own.setdefault(key, {})[column] = text
+        self.seen |= {_version(row): row for row in rows}
+        self._remember()
 
     def write(self, entries: list[tuple[Record, dict[str, Mark]]]) -> None:
-        """Write a row for each record. Columns that the instructor added are kept."""
-        files = Counter(record.student.casefold() for record, _ in entries)
+        self.runs += 1
+        files = Counter(
+            r.student.casefold() for r, _ in entries if not self.dropped(r.id)
+        )
         rows = [
-            self._row(record, marks, files[record.student.casefold()])
-            for record, marks in entries
+            self._row(r, marks, files[r.student.casefold()]) for r, marks in entries
         ]
-        columns = dict.fromkeys([*next(iter(self.rows.values()), {}), *self.columns])
-        text = io.StringIO()
-        writer = csv.DictWriter(text, list(columns), delimiter=self.delimiter)
-        writer.writeheader()
-        writer.writerows(rows)
-        for path in self.path, self.copy:
-            replace(
-                path, "\ufeff" + text.getvalue()
-            )  # Excel needs the mark to read UTF-8
+        self.seen |= {_version(row): row for row in rows}
+        self._remember()
+        # Excel needs the first character in order to read UTF-8.
+        text = io.StringIO("\ufeff")
+        text.seek(1)
+        table = csv.DictWriter(
+            text, self.headings, "", "ignore", delimiter=self.delimiter
+        )
+        table.writeheader()
+        table.writerows(rows)
+        replace(self.path, text.getvalue())
+
+    def _remember(self) -> None:
+        kept = "headings", "delimiter", "seen", "own", "runs"
+        save(self.memory, {name: getattr(self, name) for name in kept})
+
+    def _edited(self, row: dict[str, str]) -> list[str]:
+        """Return the columns that were changed, and not just written in another way."""
+        before = self.seen.get(_version(row))
+        if before is None:
+            raise ValueError(
+                f"The row of {row['student']!r} in {self.path} has an unknown id or run. "
+                "Rows come only from submissions: keep any others in another file."
+            )
+        edited = [c for c in row if _unquote(row[c]) != _unquote(before.get(c, ""))]
+        if before["student"].isdecimal() and _value(row["student"]) is not None:
+            edited = [
+                c for c in edited if c != "student"
+            ]  # spreadsheets mangle numbers
+        if "total" in edited:
+            self._check_total(row, before)
+        return [
+            c
+            for c in edited
+            if c not in self.marks or self._mark(row, c) != self._mark(before, c)
+        ]
 
     def _row(
         self, record: Record, marks: dict[str, Mark], files: int
     ) -> dict[str, str]:
-        notes = list(record.notes)
-        if files > 1:
-            notes.insert(
-                0, f"This student has {files} files, each with a row: choose one."
-            )
-        if record.changed_since_marking:
-            notes.insert(0, "The file has changed since marks were given by hand.")
-        waiting = [
-            c for c, question in self.marks.items() if marks[question].value is None
-        ]
-        status = f"to mark: {', '.join(waiting)}" if waiting else "marked"
-        if record.failure:
-            status = f"not run: {record.failure}"
-        earlier = self.rows.get(record.id, {})
-        texts = {column: marks[q].comment for column, q in self.comments.items()}
-        texts |= {"status": status, "notes": " ".join(notes), "file": record.file}
-        numbers = {column: marks[q].value for column, q in self.marks.items()}
+        given = {column: marks[question] for column, question in self.marks.items()}
+        numbers = {column: mark.value for column, mark in given.items()}
+        waiting = ", ".join(
+            column for column, value in numbers.items() if value is None
+        )
         numbers |= {
             "total": total(marks),
             "out of": sum(m.out_of for m in marks.values()),
         }
+        status, notes = (
+            f"to mark: {waiting}" if waiting else "marked",
+            list(record.notes),
+        )
+        if record.failure:
+            status = f"not run: {record.failure}"
+        if self.dropped(record.id):
+            status, numbers["total"] = "dropped", None
+        elif files > 1:
+            notes.append(
+                f"This student has {files} files, each with a row. "
+                "Type drop in the status of any that should not count."
+            )
+        if record.changed_since_marking:
+            notes.append("The file has changed since marks were given by hand.")
+        notes += [
+            f"The mark for {column} was overruled by hand."
+            for column, mark in given.items()
+            if mark.by_hand and self.marks[column] not in self.comments.values()
+        ]
+        own = self.own.get(record.id, {})
+        texts = {column: marks[q].comment for column, q in self.comments.items()}
+        texts |= {"status": status, "notes": " ".join(notes), "file": record.file}
+        texts["student"] = own.get("student") or record.student
         return {
-            **earlier,
-            "student": _quote(earlier.get("student") or record.student),
+            **own,
             **{column: _quote(text) for column, text in texts.items()},
             **{column: self._number(value) for column, value in numbers.items()},
             "id": record.id,
+            "run": str(self.runs),
         }
 
     def _number(self, value: float | None) -> str:
         text = "" if value is None else f"{value:g}"
         return text.replace(".", ",") if self.delimiter == ";" else text
 
-    def _read(self, path: Path) -> Rows:
-        remedy = "Nothing was changed."
+    def _read(self) -> list[dict[str, str]]:
+        path, remedy = self.path, "Nothing was changed."
         try:
             text = path.read_bytes().decode("utf-8-sig")
             # Where the comma is the decimal mark, spreadsheets save with semicolons.
             self.delimiter = max(",;\t", key=text.partition("\n")[0].count)
-            table = csv.DictReader(
-                io.StringIO(text, newline=""), delimiter=self.delimiter, restval=""
-            )
+            lines = io.StringIO(text, newline="")
+            table = csv.DictReader(lines, delimiter=self.delimiter, restval="")
             rows = [row for row in table if any(row.values())]
         except (UnicodeError, csv.Error):
             raise ValueError(f"Save {path} again, as CSV in UTF-8. {remedy}") from None
-        headings = list(table.fieldnames or [])
+        self.headings = headings = list(table.fieldnames or [])
         if lost := [column for column in self.columns if column not in headings]:
             raise ValueError(
                 f"The first line of {path} has no column {lost[0]!r}. {remedy}"
@@ -138,10 +171,12 @@ class Spreadsheet:
             raise ValueError(
                 f"Each column of {path} needs a heading of its own. {remedy}"
             )
-        [(key, count)] = Counter(row["id"] for row in rows).most_common(1) or [("", 0)]
-        if count > 1:
-            raise ValueError(f"{path} has {count} rows with the id {key!r}. {remedy}")
-        return {row["id"]: row for row in rows}
+        for key, count in Counter(row["id"] for row in rows).items():
+            if key and count > 1:
+                raise ValueError(
+                    f"{path} has {count} rows with the id {key!r}. {remedy}"
+                )
+        return rows
 
     def _mark(self, row: dict[str, str], column: str) -> float | None:
         cell = self.gradebook.problems.questions[self.marks[column]]
@@ -161,6 +196,10 @@ class Spreadsheet:
                 "always the sum of the marks. Empty it, and put a penalty or a bonus in "
                 "a new column, which will be kept."
             )
+
+
+def _version(row: dict[str, str]) -> str:
+    return f"{_value(row['run'])} {row['id']}"
 
 
 def _value(text: str) -> float | None:

@@ -1,31 +1,23 @@
-"""Find the submissions in a folder or a zip file, and work out whose each one is."""
+"""Find the submissions in a folder or a zip file."""
 
 from __future__ import annotations
 
-import re
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from hashlib import sha256
-from itertools import product
 from pathlib import Path, PurePosixPath
 from typing import IO
 from unicodedata import normalize
 
+from .owners import Owners
 from .sets import names
 
 LARGEST_MB = 200
 CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "index.html"}
-# How course sites name what they hand over. The number tells namesakes apart.
-SITES = [
-    r"(?P<name>.+)_(?P<number>\d+)_assignsubmission_",  # Moodle
-    r"(?P<name>.+)_attempt_\d{4}-\d\d-\d\d",  # Blackboard
-    r"(?P<number>\d+)-\d+ - (?P<name>.+?) - ",  # Brightspace
-    r"(?P<name>.+?)(?:_late)?_(?P<number>\d{3,})_\d{3,}_",  # Canvas
-]
 
 Opener = Callable[[], IO[bytes]]
 
@@ -36,11 +28,11 @@ class UnusableError(Exception):
 
 @dataclass(frozen=True)
 class Submission:
-    """One file. Its id is safe as a file name, and is the same on every run."""
+    """One file. `file` is its path in the download, and `origin` its place on the disk."""
 
-    id: str
     student: str
     file: str
+    origin: str
     opener: Opener
 
     def read(self) -> bytes:
@@ -54,6 +46,13 @@ class Submission:
         if len(content) > LARGEST_MB * 2**20:
             raise UnusableError(f"the file is larger than {LARGEST_MB} MB")
         return content
+
+    @cached_property
+    def digest(self) -> str:
+        try:
+            return sha256(self.read()).hexdigest()
+        except UnusableError:
+            return ""
 
 
 def find(place: Path, name: str, stack: ExitStack, out: Path) -> list[Submission]:
@@ -71,24 +70,21 @@ def find(place: Path, name: str, stack: ExitStack, out: Path) -> list[Submission
         if not any(p.startswith(".") or p.lower() in CLUTTER for p in path.parts)
         and not (path.parent in stamped and path.parent.name in other_sets)
     ]
-    notebooks = [path for path, _ in files if _is_notebook(path)]
+    notebooks = [path for path, _ in files if _is_notebook(str(path))]
     if not notebooks:
         raise ValueError(f"There are no notebooks (.ipynb files) in {place}.")
-    owner, by_student = _owners(notebooks, name), defaultdict(list)
+    owner, by_student = Owners(notebooks, name), defaultdict(list)
+    seen = Counter[PurePosixPath]()  # a zip file can hold one name twice
     for path, opener in files:
-        student = owner(path)
-        by_student[student.casefold()].append((student, path, opener))
-    submissions, seen = [], Counter[str]()
-    for key, own in by_student.items():
-        for student, path, opener in [f for f in own if _is_notebook(f[1])] or own[:1]:
-            label = f"{key}/{path.name}"
-            seen[label] += 1
-            digest = sha256(f"{label}/{seen[label]}".encode()).hexdigest()[:8]
-            slug = re.sub(r"\W+", "-", key).strip("-")[:40] or "student"
-            submissions.append(
-                Submission(f"{slug}-{digest}", student, str(path), opener)
-            )
-    return submissions
+        seen[path] += 1
+        file, origin = str(path), f"{place / path}#{seen[path]}"
+        submission = Submission(owner(path), file, origin, opener)
+        by_student[submission.student.casefold()].append(submission)
+    return [
+        submission
+        for own in by_student.values()
+        for submission in [s for s in own if _is_notebook(s.file)] or own[:1]
+    ]
 
 
 def _files(
@@ -96,9 +92,14 @@ def _files(
 ) -> Iterator[tuple[PurePosixPath, Opener]]:
     if not place.exists():
         raise ValueError(f"There is no file or folder {place}.")
-    root = place if place.is_dir() else place.parent
-    for file in place.rglob("*") if place.is_dir() else [place]:
-        path = _path(file.relative_to(root).as_posix())
+    if place.is_file():
+        # The name of the download itself is no part of any student's.
+        whole = _path(place.name)
+        for path, opener in _unpack(whole, partial(_open, place), stack, depth=2):
+            yield (path if path == whole else path.relative_to(whole)), opener
+        return
+    for file in place.rglob("*"):
+        path = _path(file.relative_to(place).as_posix())
         if file.is_symlink():  # it could lead to the solutions
             yield path, partial(_refuse, "the file is only a link to another")
         elif file.is_file() and not file.is_relative_to(out):
@@ -137,52 +138,7 @@ def _path(text: str) -> PurePosixPath:
     return PurePosixPath(*(part for part in printable.split("/") if part != ".."))
 
 
-def _is_notebook(path: PurePosixPath) -> bool:
-    return ".ipynb" in path.name.lower()  # browsers sometimes add .txt or .json
-
-
-def _owners(
-    notebooks: list[PurePosixPath], name: str
-) -> Callable[[PurePosixPath], str]:
-    """Return a function that names a file's student, in the layout of these notebooks."""
-
-    def below(folder: PurePosixPath, path: PurePosixPath) -> tuple[str, ...]:
-        return path.relative_to(folder).parts if folder in path.parents else path.parts
-
-    # A folder that holds every notebook is only a wrapper, unless the name is in it.
-    wrapper = next(
-        (
-            folder
-            for folder in notebooks[0].parents
-            if all(folder in path.parents for path in notebooks)
-            and any(_tidy(p, name) for path in notebooks for p in below(folder, path))
-        ),
-        PurePosixPath(),
-    )
-    loose = any(path.parent == wrapper for path in notebooks)
-
-    def owner(path: PurePosixPath) -> str:
-        for part, site in product(path.parts[::-1], SITES):
-            if match := re.match(site, part, re.IGNORECASE):
-                number = match.groupdict().get("number")
-                person = _tidy(match["name"], name) or match["name"]
-                return f"{person} ({number})" if number else person
-        parts = below(wrapper, path)
-        # Beside loose notebooks, a folder such as "late" is not a student.
-        if loose and not parts[0].lower().endswith(".zip"):
-            parts = parts[::-1]
-        return next(filter(None, (_tidy(part, name) for part in parts)), path.name)
-
-    return owner
-
-
-def _tidy(part: str, name: str) -> str:
-    """Take from a file's name its ending, the set's name, and the marks of a copy."""
-    title = re.sub(r"(\d+)", r"[ _-]*0?\1", name)
-    for noise in (
-        r"\.ipynb.*|\.(zip|pdf|py|txt|html|docx?|json)$",
-        r"^copy of |( ?\(\d{1,2}\)|[ -]+copy ?\d*)+$",
-        rf"(?<![^\W_])(problem[ _-]*)?{title}(?![^\W_])",
-    ):
-        part = re.sub(noise, "", part, flags=re.IGNORECASE)
-    return part.strip(" _-")
+def _is_notebook(file: str) -> bool:
+    return (
+        ".ipynb" in file.rpartition("/")[2].lower()
+    )  # browsers sometimes add .txt or .json

@@ -27,6 +27,11 @@ BORROW = "return np.linalg.norm(fit(X).fit(z).resid)"
 STUBBORN = (
     "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)\nwhile True: pass"
 )
+DISPLAYS = """
+from IPython.display import HTML, SVG, Markdown, display
+display(Markdown("**bo" + "ld**"), SVG("<svg xmlns='http://www.w3.org/2000/svg'/>"))
+display(HTML("<table onclick='go()'><tr><td>7<script>go()</script>"))
+"""
 SCRIPT = "<script>alert(1)</script>"
 
 
@@ -42,8 +47,8 @@ def each_check(notebook, change):
 
 
 def with_proof_below(notebook):
-    proof = new_markdown_cell("My proof: ![photo](attachment:p.png)")
-    proof.attachments = {"p.png": {"image/png": PIXEL}}
+    proof = new_markdown_cell("My proof: <img src='attachment:a%20b.png'>")
+    proof.attachments = {"a b.png": {"image/png": PIXEL}}
     notebook.cells.insert(notebook.cells.index(cell(notebook, "proof")) + 1, proof)
 
 
@@ -101,6 +106,22 @@ def batch():
         "reuses a name": edited(
             right(), lambda n: n.cells.append(new_code_cell("twin = 2"))
         ),
+        "imports": edited(
+            right(),
+            lambda n: cell(n, "twin-answer").update(
+                source="import not_here\n%time 1\n" + cell(n, "twin-answer").source
+            ),
+        ),
+        "second try": edited(
+            empty(),
+            lambda n: n.cells.append(
+                new_code_cell(cell(right(), "twin-answer").source)
+            ),
+        ),
+        "proof at the end": edited(
+            empty(), lambda n: n.cells.append(new_markdown_cell("Proof."))
+        ),
+        "displays": starting_with(DISPLAYS),
         "proof below": edited(empty(), with_proof_below),
         "no metadata": without_metadata(right()),
         "windows": nbformat.writes(right())
@@ -151,6 +172,9 @@ def course(new_course):
         ("reuses a name", "20", ""),
         ("no metadata", "20", "The answer cell of proof is gone"),
         ("windows", "20", ""),
+        ("imports", "20", "“import not_here” raised ModuleNotFoundError"),
+        ("second try", "5", ""),
+        ("proof at the end", "0", "The cell for proof is blank, but other text"),
         ("twice", "0", "This student has 2 files"),
         ("TWICE (1)", "20", "This student has 2 files"),
     ],
@@ -211,13 +235,22 @@ def test_a_proof_in_another_cell_is_not_called_blank(course, file):
     assert course.by_file[file]["proof"] == ""
     page = course.page("feedback", course.by_file[file])
     assert (
-        f"base64,{PIXEL}" if file == "proof below" else "is the gap between"
+        f'src="data:image/png;base64,{PIXEL}"'
+        if file == "proof below"
+        else "is the gap between"
     ) in page
+
+
+def test_the_marker_sees_rich_output_but_runs_none_of_it(course):
+    page = course.page("notebooks", course.by_file["displays"])
+    for shown in "<strong>bold", 'src="data:image/svg+xml,', "<tr><td>7</td></tr>":
+        assert shown in page
+    assert not re.search("<script|<table onclick", page)
 
 
 def test_a_students_markup_stays_text(course):
     row = course.by_file["markup"]
     marking = (course.out / "marking.html").read_text(encoding="utf-8")
     for page in marking, course.page("feedback", row), course.page("notebooks", row):
-        assert page.count("&lt;script&gt;alert(1)") == 2
+        assert page.count("&lt;script&gt;alert(1)") >= 2
         assert not re.search(r"<script|href=\"javascript", page)

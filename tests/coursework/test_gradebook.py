@@ -2,6 +2,7 @@
 
 import shutil
 import zipfile
+from pathlib import Path
 
 import pytest
 from nbgrader.api import Gradebook
@@ -24,6 +25,7 @@ def course(graded, new_course):
     course = new_course()
     shutil.copytree(graded.inbox, course.inbox, dirs_exist_ok=True)
     shutil.copytree(graded.out, course.out)
+    assert len(course.grade()) == len(course.rows()) == 2  # the move changes nothing
     return course
 
 
@@ -41,7 +43,8 @@ def test_hand_marks_survive_runs_and_resubmission(course):
     for again in False, True:
         row = course.grade(again=again)["é"]
         assert row == row | changes | {"proof remarks": "'- Why is $d$ <linear>?"}
-        assert (row["total"], row["status"], row["notes"]) == ("25.5", "marked", "")
+        assert (row["total"], row["status"]) == ("25.5", "marked")
+        assert row["notes"] == "The mark for twin was overruled by hand."
     assert "&lt;linear&gt;?" in course.page("feedback", row)
     assert "25.5 of 30" in course.page("feedback", row)
 
@@ -69,8 +72,44 @@ def test_a_late_batch_adds_rows_and_runs_nothing_twice(course, monkeypatch):
     rows = {row["student"]: row["total"] for row in course.rows()}
     assert rows == {"é": "26", "y": "", "z": "0"}
 
-    course.save([row for row in course.rows() if row["student"] != "y"])
-    assert sorted(course.grade()) == ["z", "é"]
+
+def test_a_filtered_sheet_loses_nothing_and_a_dropped_row_can_return(course):
+    edit(course, {"proof": "6", "penalty": "2"})
+    course.grade()
+    course.save(
+        [row | {"status": "Drop"} for row in course.rows() if row["student"] == "z"]
+    )
+    rows = course.grade()
+    assert (rows["é"]["total"], rows["é"]["penalty"]) == ("26", "2")
+    assert (rows["z"]["total"], rows["z"]["status"]) == ("", "dropped")
+    assert [page.stem for page in course.out.glob("feedback/*")] == [rows["é"]["id"]]
+    course.save([rows["z"] | {"status": ""}])
+    assert course.grade()["z"]["total"] == "0"
+
+
+def test_a_sheet_left_open_changes_only_what_was_typed(course):
+    left_open = {row["student"]: row for row in course.rows()}["z"]
+    course.submit("z.ipynb", model("set1"))
+    course.grade()
+    for typed, total in ("5", "25"), ("3", "23"), ("0", "20"):
+        course.save([left_open | {"proof": typed}])
+        assert course.grade()["z"]["total"] == total
+
+
+def test_marks_never_pass_to_another_file_of_the_same_name(new_course):
+    course = new_course()
+    course.submit("first/work.ipynb", b"one")
+    course.submit("second/work.ipynb", b"two")
+    course.submit("second/00123.ipynb", b"three")
+    course.grade(course.inbox / "first")
+    course.save([row | {"proof": "6"} for row in course.rows()])
+    course.grade(course.inbox / "second")
+    course.save(
+        [row | {"student": row["student"].lstrip("0")} for row in course.rows()]
+    )
+    course.grade(course.inbox / "second")
+    marks = sorted((row["student"], row["proof"]) for row in course.rows())
+    assert marks == [("00123", ""), ("work", ""), ("work", "6")]
 
 
 def test_a_sheet_saved_with_semicolons_and_decimal_commas(course):
@@ -87,7 +126,7 @@ def test_a_sheet_saved_with_semicolons_and_decimal_commas(course):
         ({"proof": "nan"}, {}, "from 0 to 6"),
         ({"proof": "good"}, {}, "from 0 to 6"),
         ({"total": "12"}, {}, "always the sum of the marks"),
-        ({"id": "new"}, {}, "unknown id"),
+        ({"id": "new"}, {}, "unknown id or run"),
         ({"proof": "5"}, {"encoding": "cp1252"}, "as CSV in UTF-8"),
     ],
 )
@@ -119,9 +158,23 @@ def test_an_interrupted_run_goes_on_where_it_stopped(course, monkeypatch):
 
     course.submit("é.ipynb", answering("return 0"))
     course.said = Interrupts()
+    edit(course, {"twin": "0"})
     with pytest.raises(KeyboardInterrupt):
         course.grade()
     course.said = []
+    edit(course, {"twin": ""})
     monkeypatch.setattr(Run, "mark", None)
     row = course.grade()["é"]
-    assert (row["total"], row["notes"]) == ("16", "")
+    assert (row["total"], row["twin"]) == ("16", "5")
+
+
+@pytest.mark.parametrize(
+    "stored", Path(__file__).parent.glob("stored/*.zip"), ids=lambda p: p.stem
+)
+def test_stored_submissions_and_results_still_open(new_course, stored, tmp_path):
+    shutil.unpack_archive(stored, tmp_path)
+    course = new_course()
+    shutil.copytree(tmp_path / "out", course.out)
+    kept = {"total": "11.5", "proof remarks": "One step is missing.", "late": "1"}
+    [row] = course.grade(tmp_path / "in", again=True).values()
+    assert row == row | kept

@@ -19,7 +19,11 @@ LAYOUTS = {
         "student-1.ipynb": "student-1",
         "student-2.ipynb": "student-2",
         "sunset1.ipynb": "sunset1",
-        "late/g.ipynb": "g",
+        "late/g.ipynb": "late/g",
+        "again/A.ipynb": "A",
+        "j/work.ipynb": "j/work",
+        "k/work.ipynb": "k/work",
+        "k/data.csv": None,
         "h/set1.ipynb": "h",
         "i.pdf": "i",
         "a.pdf": None,
@@ -51,6 +55,12 @@ LAYOUTS = {
         "b/set1/set1.ipynb": "b",
     },
     "a folder each": {"all/a/work.ipynb": "a", "all/b/project/work.ipynb": "b"},
+    "sections": {
+        f"{day}/{who}.ipynb": who
+        for day, pair in [("Mon", "ab"), ("Tue", "cd")]
+        for who in pair
+    },
+    "a lone folder": {"a/work.ipynb": "a/work"},
     "one student": {"a/set1/set1.ipynb": "a", "a/set1/timestamp.txt": None},
 }
 
@@ -79,7 +89,7 @@ def test_a_folder_and_its_zip_give_the_same_students(tmp_path, found, layout):
     loose, packed = found(tmp_path / "in"), found(tmp_path / "ALL.ZIP")
     expected = {name: who for name, who in LAYOUTS[layout].items() if who}
     assert {s.read().decode(): s.student for s in loose} == expected
-    assert [(s.id, s.read()) for s in packed] == [(s.id, s.read()) for s in loose]
+    assert [(s.student, s.file) for s in packed] == [(s.student, s.file) for s in loose]
 
 
 def test_a_students_own_zip_and_an_escaping_name(tmp_path, found):
@@ -87,7 +97,7 @@ def test_a_students_own_zip_and_an_escaping_name(tmp_path, found):
     (tmp_path / "all.zip").write_bytes(zipped(files))
     assert [(s.student, s.read()) for s in found(tmp_path / "all.zip")] == [
         ("a", b"a"),
-        ("b", b"b"),
+        ("b/work/final", b"b"),
     ]
     assert [path.name for path in tmp_path.iterdir()] == ["all.zip"]
 

@@ -1,28 +1,16 @@
 """Repeat what Binder does, and read a chapter in the JupyterLab that results."""
 
-import json
-import os
 import re
 import shutil
-import subprocess
 import sys
-import time
 
 import pytest
 from fresh import environment, run
+from lab import jupyterlab
 from playwright.sync_api import expect
 from project import ROOT
 
 CHAPTER = "01-a-line-and-its-residuals.ipynb"
-OPTIONS = [
-    "--no-browser",
-    "--allow-root",
-    "--ip=127.0.0.1",
-    "--LabApp.expose_app_in_browser=True",
-    "--LabApp.news_url=None",
-    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-    "--LabApp.extension_manager=readonly",
-]
 
 
 def test_repo2docker_installs_the_pins_and_the_project(tmp_path, repository):
@@ -38,19 +26,8 @@ def lab(tmp_path, repository):
     python = environment(tmp_path, "--requirement", repository / "requirements.txt")
     run(sys.executable, "-m", "uv", "pip", "install", "--python", python, repository)
     shutil.copy(ROOT / "book" / "siegel" / CHAPTER, tmp_path)
-    folders = ("JUPYTER_RUNTIME_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR")
-    env = os.environ | dict.fromkeys(folders, str(tmp_path / "home"))
-    command = [python, "-m", "jupyterlab", *OPTIONS]
-    with subprocess.Popen(command, cwd=tmp_path, env=env) as server:
-        try:
-            for _ in range(600):
-                if list(tmp_path.glob("home/jpserver-*-open.html")):
-                    break
-                time.sleep(0.2)
-            info = json.loads(next(tmp_path.glob("home/jpserver-*.json")).read_text())
-            yield f"{info['url']}lab/tree/{CHAPTER}?token={info['token']}"
-        finally:
-            server.terminate()
+    with jupyterlab(python, tmp_path / CHAPTER) as address:
+        yield address
 
 
 def test_a_chapter_runs_and_reads_well(visit, lab):

@@ -164,10 +164,11 @@ def test_a_late_frame_never_overwrites_a_newer_one(visit, site):
 
 def test_a_frame_that_fails_to_load_says_so_and_is_tried_again(visit, site):
     page = visit(f"{site}/book/welcome.html")
-    page.route("**/_frames/**/0.js", lambda route: route.abort(), times=1)
+    page.route("**/_frames/**/0.js", lambda route: route.abort())
     slider = page.get_by_role("slider")
     slider.press("Home")
     expect(page.locator(".lsq-problem")).to_contain_text("did not load")
+    page.unroute("**/_frames/**/0.js")
     slider.press("End")
     slider.press("Home")
     expect(page.locator(".lsq-stage")).to_contain_text("35 of 60")
