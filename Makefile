@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4
 TO ?= _build/reader-tree
 # A reader's tree has no coursework/, and so never installs nbgrader.
 GRADER := $(if $(wildcard coursework),.venv/installed-coursework,.venv/installed)
@@ -13,7 +14,7 @@ book: .venv/installed
 	@echo "Open the book in a browser: file://$(CURDIR)/_build/html/index.html"
 
 test: $(GRADER)
-	$(BIN)/pytest
+	$(PYTEST) --dist loadscope
 
 test-browser: pdf
 	$(BIN)/pytest tests/site
@@ -22,7 +23,7 @@ test-install: .venv/installed-dev
 	$(BIN)/pytest tests/install
 
 test-mutations: .venv/installed
-	$(BIN)/pytest tests/mutations
+	$(PYTEST) tests/mutations
 
 assignments: $(GRADER)
 	$(BIN)/python -m coursework assignments

@@ -169,7 +169,7 @@ def test_an_interrupted_run_goes_on_where_it_stopped(course, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "stored", Path(__file__).parent.glob("stored/*.zip"), ids=lambda p: p.stem
+    "stored", sorted(Path(__file__).parent.glob("stored/*.zip")), ids=lambda p: p.stem
 )
 def test_stored_submissions_and_results_still_open(new_course, stored, tmp_path):
     shutil.unpack_archive(stored, tmp_path)

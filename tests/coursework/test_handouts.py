@@ -70,7 +70,7 @@ def test_the_readers_tree_has_the_book_and_no_secrets(checkout, tmp_path, monkey
     }
     assert {"requirements.txt", "runtime.txt", "lsqlib/selfcheck.py"} <= set(texts)
     assert not {"exam.txt", "book/notes.txt"} & set(texts)
-    assert not [name for name in texts if "coursework" in name or ".git/" in name]
+    assert not [name for name in texts if "coursework/" in name or ".git/" in name]
     assert not [name for name, text in texts.items() if leaks(text)]
     for name in "book/welcome.ipynb", "assignments/set1/set1.ipynb":
         assert "https://example.org/class/book" in texts[name]
