@@ -8,6 +8,7 @@ from mutations.table import BREAKAGES
 from project import ROOT
 
 import lsqlib as lsq
+from lsqlib import selfcheck
 
 
 def defined_in(module):
@@ -33,7 +34,7 @@ def computed_members(cls):
 
 
 def public_names():
-    for module in lsq, lsq.datasets, lsq.plots, lsq.style, lsq.widgets:
+    for module in lsq, lsq.datasets, lsq.plots, lsq.style, lsq.widgets, selfcheck:
         for name, value in defined_in(module).items():
             path = f"{module.__name__}.{name}".removeprefix("lsqlib.")
             yield path
