@@ -7,6 +7,7 @@ import numpy as np
 from ._checks import Array
 
 BLOCK = 32_768  # entries that stay in the cache together
+TERMS = 256  # in a plain sum, before its rounding errors could matter
 
 
 def blocks(length: int, step: int) -> list[slice]:
@@ -19,6 +20,12 @@ def row_blocks(A: Array) -> list[slice]:
 
 def cross(A: Array, B: Array) -> Array:
     """Return A′B, summed a block at a time so that rounding errors do not pile up."""
-    if len(A) <= BLOCK:
+    terms = max(TERMS, A.shape[1] * B.shape[1] // 4)  # or the parts would fill memory
+    count = len(A) // terms
+    if count < 2:
         return A.T @ B
-    return np.asarray(sum(A[rows].T @ B[rows] for rows in blocks(len(A), BLOCK)))
+    end = count * terms
+    parts = A[:end].reshape(count, terms, -1).mT @ B[:end].reshape(count, terms, -1)
+    # Along a contiguous axis NumPy adds in pairs, then pairs of pairs, and so on.
+    total = parts.transpose(1, 2, 0).copy().sum(axis=-1)
+    return np.asarray(total + A[end:].T @ B[end:])

@@ -38,9 +38,10 @@ class Dispersion(ABC):
         white = self.whiten(A)
         return cross(white, white)
 
-    def sums(self, X: Array, r: Array, low: Array | None) -> Array:
+    def sums(self, X: Array, r: Array, low: Array | None, slices: int) -> Array:
         """Return X′V⁻¹r, summed in doubled precision. `low` is any more digits of X."""
-        return product(X.T, self.solve(r), None if low is None else low.T)[0]
+        low = None if low is None else low.T
+        return np.asarray(np.add(*product(X.T, self.solve(r), low, slices)))
 
     def diagonal(self) -> Dispersion:
         """Return Diag(V): the same variances with no correlations."""
@@ -81,7 +82,7 @@ class Diagonal(Dispersion):
     def gram(self, A: Array) -> Array:
         # A block at a time, so that there is never a second copy of A.
         white = (A[rows] * self.variances[rows] ** -0.5 for rows in row_blocks(A))
-        return np.asarray(sum(block.T @ block for block in white))
+        return np.asarray(sum(cross(block, block) for block in white))
 
 
 class Dense(Dispersion):
@@ -137,11 +138,12 @@ class Exchangeable(Dispersion):
     def solve(self, A: Array) -> Array:
         return self._power(A, -1)
 
-    def sums(self, X: Array, r: Array, low: Array | None) -> Array:
+    def sums(self, X: Array, r: Array, low: Array | None, slices: int) -> Array:
         # Near ρ = 1, rounding swamps the mean of V⁻¹r, which is what sets the intercept.
-        rounded = super().sums(np.ones((self.n, 1)), r, None)[0] / self.n
+        rounded = super().sums(np.ones((self.n, 1)), r, None, slices)[0] / self.n
         lost = r.mean(axis=0) / (1 + (self.n - 1) * self.rho) - rounded
-        return np.asarray(super().sums(X, r, low) + np.outer(X.sum(axis=0), lost))
+        sums = super().sums(X, r, low, slices)
+        return np.asarray(sums + np.outer(X.sum(axis=0), lost))
 
     def diagonal(self) -> Dispersion:
         return IDENTITY

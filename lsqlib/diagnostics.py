@@ -52,7 +52,7 @@ def blus(X: ArrayLike, y: ArrayLike, omit: ArrayLike) -> Array:
     estimator = OLS(X)
     resid, n, p = estimator.fit(y).resid, estimator.n, estimator.p
     given = read(omit, "omit", (0, 1)).values.ravel()
-    in_range = np.isin(given, np.arange(-n, n)).all()
+    in_range = ((given % 1 == 0) & (-n <= given) & (given < n)).all()
     if not in_range or len(given) != p or len(np.unique(given % n)) != p:
         raise ValueError(
             f"omit must be the positions of {p} different rows, from 0 to {n - 1}, but it "

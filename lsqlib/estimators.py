@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._checks import Array, Data, allow_dense, frozen, number, read, same_rows
-from ._exact import rounded_product
 from ._solve import Solver
 from ._whitening import IDENTITY, Dispersion, squares
 from .design import match_columns, read_design
@@ -47,7 +46,7 @@ class Estimator(ABC):
     @property
     def X(self) -> Array:
         """The design matrix, as it was when the estimator was made."""
-        return frozen(self._solver.X[: self.n])
+        return frozen(self._solver.X)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -87,7 +86,7 @@ class Estimator(ABC):
 
     def _in_basis(self, rows: Array) -> Array:
         """Turn combinations of the coefficients into combinations of coordinates."""
-        return rounded_product(rows, self._solver.T)
+        return self._solver.in_basis(rows)
 
     @property
     def _basis_factors(self) -> tuple[Array, ...]:

@@ -201,7 +201,7 @@ class Fit(Tabular):
         if variances is not None and interval != "prediction":
             raise ValueError("variances is used only with interval='prediction'.")
         rows = self.estimator._new_rows(X_new)
-        estimate = rows @ (self.estimator._M @ self.y)
+        estimate = rows @ self._coordinates
         if interval is None:
             return estimate
         df, spread = self._df(), rows @ self.estimator._spread
@@ -209,6 +209,10 @@ class Fit(Tabular):
             new = np.broadcast_to(self._new_sd(variances, X_new), len(rows))
             spread = np.column_stack([spread, new])
         return t_interval(estimate, self._stderr(spread), df, level)
+
+    @cached_property
+    def _coordinates(self) -> Array:
+        return self.estimator._M @ self.y
 
     @cached_property
     def _s2(self) -> Array:

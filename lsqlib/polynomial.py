@@ -7,6 +7,7 @@ from math import comb
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ._blocks import BLOCK, blocks
 from ._checks import SMALLEST, Array, Data, out_of_range, read
 from ._exact import power_of_two, rounded_product, two_product, two_sum
 from ._solve import Solver
@@ -33,37 +34,43 @@ class Polynomial(LeastSquares):
     """Least squares on powers of u = (x − centre)/scale, reported in powers of x."""
 
     def __init__(self, x: Data, degree: int) -> None:
-        super().__init__(design(x.values, degree=degree), None)
-        if (distinct := len(np.unique(x.values))) < self.p:
+        self._x, ends = x.values.copy(), np.array([x.values.min(), x.values.max()])
+        # The ends show whether any power is out of range. X is made only if asked for.
+        super().__init__(design(ends, degree=degree), None)
+        self.n = len(self._x)
+        # The first few values usually settle this, and save sorting them all.
+        if (
+            len(np.unique(self._x[: 10 * self.p])) < self.p
+            and (distinct := len(np.unique(self._x))) < self.p
+        ):
             raise ValueError(
                 f"A polynomial of degree {degree} needs {self.p} different values of x, "
                 f"and there are {distinct}."
             )
         letter = x.columns[0] if x.columns else "x"
         names = ("constant", letter, *(f"{letter}^{j}" for j in range(2, self.p)))
-        self._design = Data("x", self._design.values, x.rows, names[: self.p])
-        self._centre = np.asarray((x.values.min() + x.values.max()) / 2)
-        self._scale = power_of_two(np.abs(x.values - self._centre).max())
+        shape_only = np.broadcast_to(np.nan, (self.n, self.p))
+        self._design = Data("x", shape_only, x.rows, names[: self.p])
+        self._centre = np.asarray(ends.mean())
+        self._scale = power_of_two(np.abs(ends - self._centre).max())
         if self._scale**degree < SMALLEST:
             out_of_range(f"The spread of x to the power {degree}")
-        high, low = self._powers(*self._u(x.values))
+        high, low = self._powers(x.values)
         self._solver = Solver(self._design._replace(values=high), IDENTITY, low)
 
         # By the binomial theorem, S[i, j] is the coefficient of x^i in u^j.
         i, j = np.indices((self.p, self.p))
-        high, low = (
-            part[0][np.abs(j - i)] for part in self._powers(*self._u(np.zeros(1)))
-        )
+        high, low = (part[0][np.abs(j - i)] for part in self._powers(np.zeros(1)))
         factor = np.vectorize(comb)(j, i) / self._scale**i
         high, lost = two_product(high, factor)
         self._S = np.hstack([high, lost + low * factor])
 
     @property
     def X(self) -> Array:
-        return self._design.values.copy()
+        return design(self._x, degree=self.p - 1)
 
     def _solve(self, y: Array) -> tuple[Array, Array]:
-        b, r, lost = self._solver.refine(y)
+        b, r, lost = self._solver.refine(y, self._S[:, : self.p])
         return self._expand(b) + self._expand(lost), r
 
     def _to_coef(self, coordinates: Array) -> Array:
@@ -84,7 +91,7 @@ class Polynomial(LeastSquares):
                 rows, design(x, degree=self.p - 1), atol=0
             ):
                 raise ValueError("A polynomial predicts from a vector of new x values.")
-        powers = np.hstack(self._powers(*self._u(x.ravel())))
+        powers = np.hstack(self._powers(x.ravel()))
         return rounded_product(powers, np.tile(self._solver.T, (2, 1)))
 
     @property
@@ -94,15 +101,14 @@ class Polynomial(LeastSquares):
     def _expand(self, coef: Array) -> Array:
         return rounded_product(self._S, np.tile(coef, (2, 1)))
 
-    def _u(self, x: Array) -> tuple[Array, Array]:
-        high, low = two_sum(x, -self._centre)
-        return high / self._scale, low / self._scale
-
-    def _powers(self, u: Array, u_low: Array) -> tuple[Array, Array]:
-        high, low = np.ones((self.p, len(u))), np.zeros((self.p, len(u)))
-        for j in range(1, self.p):
-            rounded, lost = two_product(high[j - 1], u)
-            high[j], low[j] = two_sum(
-                rounded, lost + high[j - 1] * u_low + low[j - 1] * u
-            )
+    def _powers(self, x: Array) -> tuple[Array, Array]:
+        """Return the powers of u, rounded, and what the rounding lost."""
+        high, low = np.empty((2, self.p, len(x)))
+        high[0], low[0] = 1, 0
+        for i in blocks(len(x), BLOCK // 4):
+            u, u_low = (part / self._scale for part in two_sum(x[i], -self._centre))
+            high[1:2, i], low[1:2, i] = u, u_low
+            for j in range(2, self.p):
+                high[j, i], lost = two_product(high[j - 1, i], u)
+                low[j, i] = lost + high[j - 1, i] * u_low + low[j - 1, i] * u
         return high.T, low.T

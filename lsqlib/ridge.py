@@ -31,17 +31,14 @@ class Ridge(Estimator):
         rows, self._spared = nonnegative_definite(Data("k", self.K))
         self.unbiased = len(rows) == 0
         # Ridge is least squares, once each row of K's root is an observation of zero.
-        stacked = self._design._replace(values=np.vstack([self._design.values, rows]))
         try:
-            self._solver = Solver(stacked, IDENTITY, extra=len(rows))
+            self._solver = Solver(self._design, IDENTITY, penalty=rows)
         except DependentColumnsError as error:
             error.args = (f"{error} Or put a larger penalty on them.",)
             raise
 
     def _solve(self, y: Array) -> tuple[Array, Array]:
-        b, r = self._solver.solve(
-            np.pad(y, [(0, len(self._solver.B) - self.n), (0, 0)])
-        )
+        b, r = self._solver.solve(y)
         return b, r[: self.n]
 
     @property

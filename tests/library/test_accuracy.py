@@ -53,6 +53,45 @@ def test_ill_conditioned_and_large(condition, noise):
     check(lsq.OLS(X[rows]).fit(y[rows]), X, y, copies=2000)
 
 
+@pytest.mark.parametrize("noise", [1e-12, 1e-6, 1, 1e4])
+@pytest.mark.parametrize("condition", [100, 1e3, 1e5, 1e7, 1e11])
+def test_every_shortcut_on_sorted_and_repeated_rows(condition, noise):
+    # Here roundings all go one way, which is the worst case for the error estimates.
+    rng = np.random.default_rng(9)
+    x, y = ill_conditioned(rng, 20, 3, condition, noise)
+    X, sd = lsq.design(x + 5 * x.std(axis=0)), 2.0 ** rng.integers(-6, 7, 20)
+    rows = np.repeat(np.arange(20), 5000)
+    check(lsq.OLS(X[rows]).fit(y[rows]), X, y, copies=5000)
+    fit = lsq.WLS(X[rows], sd[rows] ** 2).fit(y[rows])
+    check(fit, X / sd[:, None], y / sd, copies=5000)
+
+
+@pytest.mark.parametrize("noise", [1e-12, 1e-5, 1, 1e6])
+@pytest.mark.parametrize(("origin", "degree"), [(0, 2), (0, 9), (3, 5), (1.7e9, 3)])
+def test_large_polynomials_with_repeated_x(origin, degree, noise):
+    rng = np.random.default_rng(10)
+    x = origin + rng.uniform(-1, 1, 20)
+    y = (x - origin) ** degree + noise * rng.normal(size=20)
+    X = np.array([[Fraction(v) ** j for j in range(degree + 1)] for v in x])
+    check(lsq.polyfit(np.repeat(x, 3000), np.repeat(y, 3000), degree), X, y, 3000)
+
+
+def test_correlated_columns_at_a_far_origin_predict_their_own_fit():
+    rng = np.random.default_rng(11)
+    x = rng.normal(size=(30_000, 1)) + rng.normal(0, 0.02, (30_000, 2))
+    X = lsq.design(x + 1.7e9)
+    fit = lsq.OLS(X).fit(x.sum(axis=1) + rng.normal(size=30_000))
+    assert_allclose(fit.predict(X), fit.fitted, rtol=0, atol=1e-12)
+
+
+@pytest.mark.parametrize("slices", [1, 2])
+def test_each_slice_adds_six_digits(slices):
+    A, B = np.random.default_rng(0).uniform(0.9, 1, (2, 2, 10_000))
+    high, low = product(A, B.T, slices=slices)
+    error = rational(high) + rational(low) - rational(A) @ rational(B.T)
+    assert np.abs(error.astype(float)).max() < 10_000 * 10.0 ** (-16 - 6 * slices)
+
+
 @pytest.mark.parametrize("noise", [1e-11, 1e-4, 1, 100])
 @pytest.mark.parametrize("shared", [0, 1, 6])
 def test_large_and_well_conditioned(noise, shared):
@@ -139,6 +178,26 @@ def test_sorted_and_repeated_rows():
     coef, stderr = least_squares(X, y, copies=50_000)
     assert np.linalg.norm(fit.coef - coef) < 1e-13 * np.linalg.norm(coef)
     assert digits(fit.stderr, stderr) >= 12
+
+
+@pytest.mark.parametrize("copies", [500, 3000])
+def test_small_problems_with_long_runs_of_equal_rows(copies):
+    rng = np.random.default_rng(12)
+    for _ in range(100):
+        X = lsq.design(rng.normal(1, 1, 4))
+        y = X @ [10 ** rng.uniform(-3, 0), 1] + rng.normal(0, 0.005, 4)
+        fit = lsq.OLS(np.repeat(X, copies, axis=0)).fit(np.repeat(y, copies))
+        check(fit, X, y, copies)
+
+
+@pytest.mark.parametrize("noise", [1, 100, 1e4, 1e8])
+def test_large_residuals_in_a_large_well_conditioned_problem(noise):
+    X, y = ill_conditioned(np.random.default_rng(13), 20, 3, 2, noise)
+    fit = lsq.OLS(np.repeat(X, 5000, axis=0)).fit(np.repeat(y, 5000))
+    coef, size = least_squares(X, y)[0], np.linalg.norm(X, axis=0)
+    assert np.linalg.norm((fit.coef - coef) * size) < 1e-13 * np.linalg.norm(
+        coef * size
+    )
 
 
 def test_a_polynomial_at_a_far_origin_is_never_refitted_from_rounded_powers():
