@@ -16,10 +16,12 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import scipy.linalg
 import statsmodels.api as sm
 from odrpack import odr_fit
 from sklearn.linear_model import LinearRegression, Ridge
+from statsmodels.sandbox.regression.gmm import IV2SLS
 
 import lsqlib as lsq
 
@@ -34,10 +36,19 @@ class Job(NamedTuple):
     peers: dict[str, Call]
 
 
-def problem(n: int, p: int) -> tuple[Any, Any]:
-    """A constant, and uncentred columns in assorted units."""
-    X = lsq.design(rng.normal(5, 1, (n, p - 1)) * 10 ** rng.uniform(-1, 2, p - 1))
-    return X, X @ (rng.normal(size=p) / X.mean(axis=0)) + rng.normal(0, 0.2, n)
+def problem(
+    n: int, p: int, condition: float = 1, noise: float = 0.2
+) -> tuple[Any, Any]:
+    """A constant, and uncentred columns in assorted units.
+
+    `condition` is roughly that of the centred columns.
+    """
+    x = rng.normal(size=(n, p - 1))
+    if condition > 1:
+        turn = np.linalg.qr(rng.normal(size=(p - 1, p - 1)))[0]
+        x = (x * np.geomspace(1, 1 / condition, p - 1)) @ turn
+    X = lsq.design((x + 5) * 10 ** rng.uniform(-1, 2, p - 1))
+    return X, X @ (rng.normal(size=p) / X.mean(axis=0)) + rng.normal(0, noise, n)
 
 
 def ordinary(n: int, p: int, target: float | None) -> Job:
@@ -49,6 +60,55 @@ def ordinary(n: int, p: int, target: float | None) -> Job:
         "statsmodels": lambda: sm.OLS(y, X).fit().params,
     }
     return Job(f"OLS {n:,} × {p}", target, lambda: lsq.OLS(X).fit(y).stderr, peers)
+
+
+def awkward(name: str, X: Any, y: Any) -> Job:
+    """OLS on other kinds of input, beside the two peers that win the rows above."""
+    peers: dict[str, Call] = {
+        "numpy": lambda: np.linalg.lstsq(X, y),
+        "scipy": lambda: scipy.linalg.lstsq(X, y, lapack_driver="gelsy"),
+    }
+    name = f"OLS {len(X):,} × {X.shape[1]}{name}"
+    return Job(name, 2, lambda: lsq.OLS(X).fit(y).stderr, peers)
+
+
+def instruments() -> Job:
+    X, y = problem(200_000, 5)
+    Z = np.c_[
+        X + X.std(axis=0) * rng.normal(size=X.shape), rng.normal(size=(len(X), 2))
+    ]
+    return Job(
+        "IV 200,000 × 5, 7 instruments",
+        2,
+        lambda: lsq.IV(X, Z).fit(y).stderr,
+        {"statsmodels": lambda: IV2SLS(y, X, Z).fit().params},
+    )
+
+
+def influence() -> Job:
+    """statsmodels refits n times for R's rstudent, so it gets the internal kind."""
+    X, y = problem(200_000, 5)
+
+    def ours() -> object:
+        fit = lsq.OLS(X).fit(y)
+        return fit.studentized, fit.cooks_distance
+
+    def peer() -> object:
+        measures = sm.OLS(y, X).fit().get_influence()
+        return measures.resid_studentized_internal, measures.cooks_distance
+
+    return Job("influence 200,000 × 5", 2, ours, {"statsmodels": peer})
+
+
+def autocorrelation() -> Job:
+    """The peer iterates Cochrane–Orcutt, which is not REML and gives no interval."""
+    X, y = problem(200_000, 5)
+    return Job(
+        "estimate_ar1 200,000 × 5",
+        2,
+        lambda: lsq.estimate_ar1(X, y),
+        {"statsmodels": lambda: sm.GLSAR(y, X, 1).iterative_fit()},
+    )
 
 
 def weighted(n: int, p: int) -> Job:
@@ -151,6 +211,14 @@ def jobs() -> Iterator[Job]:
         yield ordinary(n, p, 2)
         yield weighted(n, p)
     yield ordinary(10**4, 10, None)
+    yield awkward("", *problem(10**7, 10))
+    X, y = problem(10**6, 10)
+    yield awkward(", pandas", pd.DataFrame(X), pd.Series(y))
+    for condition in 10, 100, 10**6:
+        yield awkward(f", condition {condition:,}", *problem(10**6, 10, condition))
+    yield awkward(", almost exact", *problem(10**6, 10, noise=1e-9))
+    yield awkward(", y pure noise", X, rng.normal(size=len(X)))
+    yield from (instruments(), influence(), autocorrelation())
     yield from (small(), autoregressive(), dense())
     yield two_errors("Deming", 100, 0.5, 1.0)
     yield two_errors("York", 20, *rng.uniform(0.2, 1, (2, 10**5)))
@@ -158,9 +226,9 @@ def jobs() -> Iterator[Job]:
 
 
 def seconds(call: Call) -> float:
-    """The best of three calls, or of as many as fill a tenth of a second."""
-    times = timeit.repeat(call, number=1, repeat=3)
-    while sum(times) < 0.1:
+    """The best of three calls, or of more if they are quick, or fewer if they are slow."""
+    times: list[float] = []
+    while sum(times) < (0.3 if len(times) < 3 else 0.1):
         times.append(timeit.timeit(call, number=1))
     return min(times)
 

@@ -62,8 +62,10 @@ class Solver:
     @cached_property
     def X(self) -> Array:
         """A copy of X, put off until now because most fits need only B."""
-        X, _, scale = self._scaled
-        return X[: self._n] * scale
+        if not self._centred:
+            X, _, scale = self._scaled
+            return np.asarray(X[: self._n] * scale)
+        return np.array(self._uncentred())
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -81,11 +83,14 @@ class Solver:
             return rows if j is None else rows - self._centre / self._level
         return rounded_product(rows, self.T)
 
-    def solve(self, y: Array) -> tuple[Array, Array]:
-        """Return the coefficients and residuals for each column of y."""
+    def solve(self, y: Array, only_r: bool = False) -> tuple[Array, Array]:
+        """Return the coefficients and residuals for each column of y.
+
+        `only_r` says that the coefficients will not be used, so need not be refined.
+        """
         if not self._centred or self.V.cancels:
             return self.refine(y)[:2]
-        b, r, doubtful = self._solve_centred(y)
+        b, r, doubtful = self._solve_centred(y, only_r)
         if doubtful.any():
             b[:, doubtful], r[:, doubtful], _ = self.refine(y[:, doubtful])
         return b, r
@@ -230,7 +235,7 @@ class Solver:
         self.G = self.root @ self.root.T
         return float((values[-1] / values[0]) ** 0.5)
 
-    def _solve_centred(self, y: Array) -> tuple[Array, Array, np.ndarray]:
+    def _solve_centred(self, y: Array, only_r: bool) -> tuple[Array, Array, np.ndarray]:
         """Solve the normal equations of B, and say for which columns that is not enough."""
         j, n = self.constant, len(self.B)
         centre = np.zeros(y.shape[1]) if j is None else _rough_mean(y)
@@ -256,7 +261,7 @@ class Solver:
         if small:
             error = self._reach[:, None] * (np.sqrt(total) * rounding * self._condition)
             doubtful |= (error > 1e-13 * np.abs(b)).any(axis=0)
-        else:
+        elif not only_r:
             # In norm, with X's columns at equal lengths. The second step has left the
             # condition number to act on the residuals alone.
             unexplained = np.sqrt(np.abs(total - explained))
@@ -290,11 +295,14 @@ class Solver:
 
     @cached_property
     def _scaled(self) -> tuple[Array, Array | None, Array]:
+        return self._scale(self.X if "X" in vars(self) else self._uncentred())
+
+    def _uncentred(self) -> Array:
         X, B, centre = self._given.values, self.B[: self._n], self._centre
         for rows in row_blocks(X):
             if (np.subtract(X[rows].T, centre[:, None], order="C") != B[rows].T).any():
-                return self._scale(B + centre)  # the caller has since overwritten X
-        return self._scale(X)
+                return B + centre  # the caller has since overwritten X
+        return X
 
     def _scale(self, X: Array) -> tuple[Array, Array | None, Array]:
         """Return X and `low` over the powers of two that bring each column within ±1."""

@@ -174,7 +174,8 @@ class Markov(Dispersion):
         self.phi = np.broadcast_to((alpha**gaps)[:, None], (n - 1, 1))
         #: One over the standard deviation: of the first error, and of each later shock.
         self.first = self.variance**-0.5
-        self.later = np.broadcast_to(self.first / np.sqrt(fresh)[:, None], (n - 1, 1))
+        self._each = self.first / np.sqrt(fresh)[:, None]
+        self.later = np.broadcast_to(self._each, (n - 1, 1))
 
     def whiten(self, A: Array) -> Array:
         A = A[self.order]
@@ -189,6 +190,12 @@ class Markov(Dispersion):
         return np.asarray(
             np.outer(A[0], A[0]) / self.variance + sum(w.T @ w for w in white)
         )
+
+    def gram_of_pairs(self, first: Array, pairs: Array) -> Array:
+        """Return `gram(A)` for even gaps, from A's first row and `neighbours(A)`."""
+        before, after = np.hsplit(pairs, 2)
+        shocks = (after - self.phi[0] * before) * self.later[0]
+        return np.asarray(np.outer(first, first) / self.variance + shocks.T @ shocks)
 
     def colour(self, A: Array) -> Array:
         from scipy.linalg import solve_banded
@@ -208,13 +215,23 @@ class Markov(Dispersion):
         return Diagonal(np.full(self.n, self.variance))
 
     def log_determinant(self) -> float:
-        return float(-2 * (np.log(self.first) + np.log(self.later).sum()))
+        return float(
+            -2 * (np.log(self.first) + (self.n - 1) * np.log(self._each).mean())
+        )
 
     def _shocks(self, A: Array, rows: slice, out: Array | None = None) -> Array:
         shocks = np.multiply(A[:-1][rows], self.phi[rows], out=out)
         np.subtract(A[1:][rows], shocks, out=shocks)
         shocks *= self.later[rows]
         return np.asarray(shocks)
+
+
+def neighbours(A: Array) -> Array:
+    """Put each row beside the next, and return a few rows with the same Gram matrix."""
+    before, after = A[:-1], A[1:]
+    pairs = (np.hstack([before[rows], after[rows]]) for rows in row_blocks(after))
+    roots = np.vstack([np.linalg.qr(block, mode="r") for block in pairs])
+    return np.asarray(np.linalg.qr(roots, mode="r"))
 
 
 def squares(resid: Array, V: Dispersion) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._checks import confidence
-from ._whitening import Markov
+from ._whitening import Markov, neighbours
 from .dispersion import AR1
 from .estimators import OLS
 
@@ -63,6 +63,8 @@ def estimate_ar1(
     )
     unit, typical = float(gaps.min()), float(gaps.mean())
     gaps = gaps[:1] if (gaps == unit).all() else gaps
+    # With even gaps, one pass over the rows serves for every α.
+    pairs = neighbours(columns) if len(gaps) == 1 else None
 
     def rate(theta: float) -> float:
         """−log|α|, where tanh θ is the correlation across the shortest gap."""
@@ -78,7 +80,8 @@ def estimate_ar1(
             V = Markov(np.exp(-1), n, gaps * rate(theta))
         else:
             V = Markov(alpha_at(theta), n, gaps)
-        logs = 2 * np.log(np.diag(np.linalg.cholesky(V.gram(columns))))
+        gram = V.gram(columns) if pairs is None else V.gram_of_pairs(columns[0], pairs)
+        logs = 2 * np.log(np.diag(np.linalg.cholesky(gram)))
         return float(V.log_determinant() + logs[:-1].sum() + (n - p) * logs[-1])
 
     # The grid ends where the correlation across a typical gap is 1 − 2e-7.

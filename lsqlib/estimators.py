@@ -115,7 +115,7 @@ class Estimator(ABC):
 
     def _sum_of_squares(self, resid: Array) -> Array:
         """The Gauss–Markov fit's r′V⁻¹r: r′(QVQ′)⁻r, for every unbiased L."""
-        return squares(self._gauss_markov.solve(resid)[1], self._V)
+        return squares(self._gauss_markov.solve(resid, only_r=True)[1], self._V)
 
     @cached_property
     def _gauss_markov(self) -> Solver:

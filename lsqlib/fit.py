@@ -95,7 +95,7 @@ class Fit(Tabular):
         solver, y = self.estimator._solver, self.y.reshape(self._resid.shape)
         if self.estimator._has_constant():
             ones = np.ones((len(y), 1))
-            y = Solver(Data("1", ones), solver.V).solve(y - y[0])[1]
+            y = Solver(Data("1", ones), solver.V).solve(y - y[0], only_r=True)[1]
         if not (total := squares(y, solver.V)).all():
             raise ValueError("y does not vary, so R² is undefined.")
         return self._number(1 - squares(self._resid, solver.V) / total)
