@@ -249,7 +249,8 @@ class Solver:
         del z
         r -= np.matmul(self.B, step, order="F")
         small = self.B.size < LARGE
-        if self._condition > 3 or (small and n > 100):
+        twice = self._condition > 1.5 or (small and n > 100)
+        if twice:
             more = self.G @ cross(self.B, self.V.solve(r))
             step += more
             r -= np.matmul(self.B, more, order="F")
@@ -262,10 +263,10 @@ class Solver:
             error = self._reach[:, None] * (np.sqrt(total) * rounding * self._condition)
             doubtful |= (error > 1e-13 * np.abs(b)).any(axis=0)
         elif not only_r:
-            # In norm, with X's columns at equal lengths. The second step has left the
-            # condition number to act on the residuals alone.
-            unexplained = np.sqrt(np.abs(total - explained))
-            error = rounding * (np.sqrt(total) + unexplained * self._condition) / 2
+            # In norm, with X's columns at equal lengths. A second step removes the
+            # Gram matrix's error, but not that of the sums of residuals.
+            unexplained = np.sqrt(np.abs(total - explained)) * self._condition
+            error = rounding * (np.sqrt(total) * (1 if twice else 4) + unexplained) / 2
             lengths = self._size @ np.abs(self.T)  # within a factor of √2
             gain = np.linalg.norm(lengths * self._reach) / np.sqrt(len(b))
             doubtful |= gain * error > 1e-13 * np.linalg.norm(lengths * b.T, axis=1)
