@@ -266,7 +266,7 @@ class Solver:
             # In norm, with X's columns at equal lengths. A second step removes the
             # Gram matrix's error, but not that of the sums of residuals.
             unexplained = np.sqrt(np.abs(total - explained)) * self._condition
-            error = rounding * (np.sqrt(total) * (1 if twice else 4) + unexplained) / 2
+            error = rounding * (np.sqrt(total) * (1 if twice else 8) + unexplained) / 2
             lengths = self._size @ np.abs(self.T)  # within a factor of √2
             gain = np.linalg.norm(lengths * self._reach) / np.sqrt(len(b))
             doubtful |= gain * error > 1e-13 * np.linalg.norm(lengths * b.T, axis=1)
