@@ -10,8 +10,8 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from . import datasets
+from ._basis import DependentColumnsError
 from ._intervals import Interval
-from ._solve import DependentColumnsError
 from .any_linear import Linear
 from .autocorrelation import AR1Estimate, UnitRootError, estimate_ar1
 from .design import design

@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ._basis import DependentColumnsError
 from ._checks import Array, Data
 from ._exact import power_of_two, rounded_product
-from ._solve import DependentColumnsError, Solver
+from ._solve import Solver
 from ._whitening import IDENTITY
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ._basis import DependentColumnsError
 from ._checks import Array, read
-from ._solve import DependentColumnsError
 from ._whitening import IDENTITY
 from .estimators import OLS
 from .fit import Fit

@@ -5,8 +5,9 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ._basis import DependentColumnsError
 from ._checks import Array, Data, frozen, nonnegative_definite, read
-from ._solve import DependentColumnsError, Solver
+from ._solve import Solver
 from ._whitening import IDENTITY
 from .design import constant_column, match_columns
 from .dispersion import VLike
