@@ -73,9 +73,10 @@ class Solver(Basis):
             sizes = np.maximum(np.abs(S @ b) - 4 * EPS * (np.abs(S) @ sizes), 0)
             rows = S @ spread
         room = (sizes / np.hypot.reduce(rows, axis=1)[:, None]).min(axis=0)
+        if not self.V.uncorrelated:
+            # V⁻¹ may magnify errors, so go on until a correction spares 13 digits.
+            return SLICES, SLICES, 1e-13 * room
         allowed = self._tolerance * np.minimum(room, self._length(r))
-        if not self.V.uncorrelated:  # V⁻¹ may magnify errors, so take no shortcut
-            return SLICES, SLICES, EPS * room
         # What the terms of f, and those of g, could add up to. The second are many,
         # and if rows repeat, their roundings all go one way.
         gain = float(np.linalg.norm(np.abs(spread).sum(axis=0)))
