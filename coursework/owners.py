@@ -35,7 +35,7 @@ class Owners:
         counts = Counter(self._parts(path)[0] for path in notebooks)
         loose = any(path.parent == self.wrapper for path in notebooks)
         single = list(counts.values()).count(1)
-        self.folder_each = not loose and len(counts) > 1 and 2 * single >= len(counts)
+        self.folder_each = not loose and 2 * single >= len(notebooks) > 1
 
         stems = defaultdict(set)
         for path in notebooks:

@@ -26,7 +26,7 @@ class Record:
     file: str
     origin: str
     content: str = ""  # a digest of the file
-    conditions: str = ""  # a digest of the set, the grader and the limits
+    conditions: str = ""  # a digest of the set and the limits
     failure: str = ""
     notes: list[str] = field(default_factory=list)
     changed_since_marking: bool = False

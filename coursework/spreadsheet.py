@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import csv
 import io
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -41,7 +42,7 @@ class Spreadsheet:
             raise ValueError(f"{path} was not written here. Move it away first.")
 
     def dropped(self, key: str) -> bool:
-        return self.own.get(key, {}).get("status", "").lower().startswith("drop")
+        return _drops(self.own.get(key, {}).get("status", ""))
 
     def take_edits(self) -> None:
         """Take in all that the instructor has typed, or refuse it all."""
@@ -92,9 +93,14 @@ class Spreadsheet:
             )
         edited = [c for c in row if _unquote(row[c]) != _unquote(before.get(c, ""))]
         if before["student"].isdecimal() and _value(row["student"]) is not None:
-            edited = [
-                c for c in edited if c != "student"
-            ]  # spreadsheets mangle numbers
+            # A spreadsheet drops a number's leading zeros, or rounds it.
+            edited = [c for c in edited if c != "student"]
+        for column in {"notes", "status"}.intersection(edited):
+            if row[column].strip() and not (column == "status" and _drops(row[column])):
+                raise ValueError(
+                    f"In {self.path}, {row['student']} has your text under {column!r}, "
+                    "which is rewritten. Move it to a new column, which will be kept."
+                )
         if "total" in edited:
             self._check_total(row, before)
         return [
@@ -115,10 +121,8 @@ class Spreadsheet:
             "total": total(marks),
             "out of": sum(m.out_of for m in marks.values()),
         }
-        status, notes = (
-            f"to mark: {waiting}" if waiting else "marked",
-            list(record.notes),
-        )
+        status = f"to mark: {waiting}" if waiting else "marked"
+        notes = list(record.notes)
         if record.failure:
             status = f"not run: {record.failure}"
         if self.dropped(record.id):
@@ -136,9 +140,11 @@ class Spreadsheet:
             if mark.by_hand and self.marks[column] not in self.comments.values()
         ]
         own = self.own.get(record.id, {})
-        texts = {column: marks[q].comment for column, q in self.comments.items()}
-        texts |= {"status": status, "notes": " ".join(notes), "file": record.file}
+        texts = {"status": status, "notes": " ".join(notes), "file": record.file}
         texts["student"] = own.get("student") or record.student
+        # A spreadsheet that expects the other separator would start a cell after it.
+        texts = {c: re.sub(r'([,;]"?)(?=[=+@-])', r"\1'", t) for c, t in texts.items()}
+        texts |= {column: marks[q].comment for column, q in self.comments.items()}
         return {
             **own,
             **{column: _quote(text) for column, text in texts.items()},
@@ -196,6 +202,10 @@ class Spreadsheet:
                 "always the sum of the marks. Empty it, and put a penalty or a bonus in "
                 "a new column, which will be kept."
             )
+
+
+def _drops(status: str) -> bool:
+    return status.strip().lower() in ("drop", "dropped")
 
 
 def _version(row: dict[str, str]) -> str:

@@ -129,6 +129,7 @@ def batch():
         .encode("utf-8-sig"),
         "markup": edited(empty(), lambda n: cell(n, "proof").update(source=markup)),
         "=1+1": right(),
+        "a;=1+1": b"",
         "twice": empty(),
         "TWICE (1)": right(),
     }
@@ -216,6 +217,7 @@ def test_huge_output_is_not_kept(course):
 
 def test_a_name_stays_text(course):
     assert course.by_file["'=1+1"]["student"] == "'=1+1"
+    assert course.by_file["a;'=1+1"]["student"] == "a;'=1+1"
 
 
 def test_the_feedback_says_why_borrowing_earned_nothing(course):

@@ -126,6 +126,7 @@ def test_a_sheet_saved_with_semicolons_and_decimal_commas(course):
         ({"proof": "nan"}, {}, "from 0 to 6"),
         ({"proof": "good"}, {}, "from 0 to 6"),
         ({"total": "12"}, {}, "always the sum of the marks"),
+        ({"notes": "ask"}, {}, "Move it to a new column"),
         ({"id": "new"}, {}, "unknown id or run"),
         ({"proof": "5"}, {"encoding": "cp1252"}, "as CSV in UTF-8"),
     ],

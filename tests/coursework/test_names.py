@@ -60,6 +60,7 @@ LAYOUTS = {
         for day, pair in [("Mon", "ab"), ("Tue", "cd")]
         for who in pair
     },
+    "one late": {"late/a.ipynb": "late/a", "due/b.ipynb": "b", "due/c.ipynb": "c"},
     "a lone folder": {"a/work.ipynb": "a/work"},
     "one student": {"a/set1/set1.ipynb": "a", "a/set1/timestamp.txt": None},
 }
