@@ -139,6 +139,5 @@ def _path(text: str) -> PurePosixPath:
 
 
 def _is_notebook(file: str) -> bool:
-    return (
-        ".ipynb" in file.rpartition("/")[2].lower()
-    )  # browsers sometimes add .txt or .json
+    """Look anywhere in the name, because browsers sometimes add .txt or .json."""
+    return ".ipynb" in file.rpartition("/")[2].lower()
