@@ -98,6 +98,10 @@ class Estimator(ABC):
         match_columns(new, self._design)
         return self._in_basis(new.values)
 
+    def _refit(self, fit: Fit) -> Fit | None:
+        """A fit with the same coefficients, if this basis is too poor to predict in."""
+        return None
+
     @cached_property
     def _spread(self) -> Array:
         """A matrix C with CC′ = MVM′, so that every variance is a sum of squares."""
@@ -204,3 +208,7 @@ class GLS(LeastSquares):
     def __init__(self, X: ArrayLike, V: VLike) -> None:
         super().__init__(X, V)
         self._start(self._V)
+
+    def _refit(self, fit: Fit) -> Fit | None:
+        # The fitted values lie in C(X), so they give b back without V's help.
+        return OLS(self.X).fit(fit.fitted) if self._V.cancels else None

@@ -201,7 +201,8 @@ class Fit(Tabular):
         if variances is not None and interval != "prediction":
             raise ValueError("variances is used only with interval='prediction'.")
         rows = self.estimator._new_rows(X_new)
-        estimate = rows @ self._coordinates
+        refit = self._refit
+        estimate = rows @ self._coordinates if refit is None else refit.predict(X_new)
         if interval is None:
             return estimate
         df, spread = self._df(), rows @ self.estimator._spread
@@ -209,6 +210,10 @@ class Fit(Tabular):
             new = np.broadcast_to(self._new_sd(variances, X_new), len(rows))
             spread = np.column_stack([spread, new])
         return t_interval(estimate, self._stderr(spread), df, level)
+
+    @cached_property
+    def _refit(self) -> Fit | None:
+        return self.estimator._refit(self)
 
     @cached_property
     def _coordinates(self) -> Array:

@@ -260,7 +260,9 @@ def test_errors_that_are_almost_one_error(rho, copies):
     x, y = np.random.default_rng(7).normal(size=(2, 30))
     for X in lsq.design(x), np.c_[x < 0, x >= 0, x]:
         gls = lsq.GLS(np.tile(X, (copies, 1)), lsq.Equicorrelated(rho))
-        assert digits(gls.fit(np.tile(y, copies)).coef, least_squares(X, y)[0]) >= 12
+        fit, b = gls.fit(np.tile(y, copies)), least_squares(X, y)[0]
+        assert digits(fit.coef, b) >= 12
+        assert digits(fit.predict(np.eye(len(b))), b) >= 12
 
 
 def test_a_polynomial_with_coefficients_of_very_different_sizes():
