@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from ._checks import Array
+if TYPE_CHECKING:
+    from ._checks import Array
 
 BLOCK = 32_768  # entries that stay in the cache together
 TERMS = 256  # in a plain sum, before its rounding errors could matter
+ONE_THREAD = 10_000  # the longest inner product that OpenBLAS does not share out
 
 
 def blocks(length: int, step: int) -> list[slice]:
@@ -16,6 +20,17 @@ def blocks(length: int, step: int) -> list[slice]:
 
 def row_blocks(A: Array) -> list[slice]:
     return blocks(len(A), max(2048, BLOCK // A.shape[1]))
+
+
+def dot(a: Array, b: Array) -> np.float64:
+    """Return a′b on one thread: others would draw the vectors out of this core's cache."""
+    end = len(a) - len(a) % ONE_THREAD
+    total = np.float64(np.vdot(a[end:], b[end:]))
+    if end:
+        parts = (c[:end].reshape(-1, ONE_THREAD) for c in (a, b))
+        with np.errstate(all="ignore"):  # as in vdot: `read` looks for overflow by this
+            total += np.vecdot(*parts).sum()
+    return total
 
 
 def cross(A: Array, B: Array) -> Array:

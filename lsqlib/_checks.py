@@ -10,6 +10,8 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._blocks import dot
+
 Array = NDArray[np.float64]
 
 # Variances of coefficients go as (y / x)², which must stay inside float64.
@@ -223,9 +225,7 @@ def _from_objects(data: Data, entries: NDArray[Any]) -> Array:
 def _check_range(data: Data, may_be_tiny: bool) -> None:
     # One fast pass settles the usual case, since NaN and infinity both spoil the sum.
     flat = data.values.ravel(order="K")
-    # On a large V, vdot would wake NumPy's threads just as SciPy's need the cores.
-    total = np.vdot(flat, flat) if flat.size < 500_000 else np.einsum("i,i", flat, flat)
-    if SMALLEST**2 * flat.size < total < LARGEST**2:
+    if SMALLEST**2 * flat.size < dot(flat, flat) < LARGEST**2:
         return
     remedy = _FILL if data.values.ndim else "It must be finite."
     data.refuse(np.isnan(data.values), "a missing value (NaN)", remedy)

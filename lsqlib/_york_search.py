@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ._blocks import dot
 from ._checks import EPS, Array
 from .line import UndeterminedLineError
 
@@ -81,19 +82,19 @@ class Points:
         r, total, offset = self._combine(self._r, c, self.y, -s, self.x), w.sum(), 0.0
         # If one weight dwarfs the rest, its tiny residual needs a second pass.
         for _ in range(1 + int(w.max() > total / 100)):
-            shift = np.dot(w, r) / total
+            shift = dot(w, r) / total
             r -= shift
             offset += shift
-        return offset, np.dot(np.multiply(w, r, out=u), r)
+        return offset, dot(np.multiply(w, r, out=u), r)
 
     def trial(self, angle: float) -> Trial:
         cost, (x_unit, y_unit), u = self.weigh(angle)[1], self.units, self.u
         squares = np.multiply(u, u, out=self._r)
-        xx = np.dot(squares, self.xx) / x_unit**2
-        yy = np.dot(squares, self.yy) / y_unit**2
-        xy = np.dot(squares, self.xy) / x_unit / y_unit if self.xy.ndim else 0.0
+        xx = dot(squares, self.xx) / x_unit**2
+        yy = dot(squares, self.yy) / y_unit**2
+        xy = dot(squares, self.xy) / x_unit / y_unit if self.xy.ndim else 0.0
         c, s = np.cos(angle), np.sin(angle)
-        pull = -c * np.dot(u, self.x) / x_unit - s * np.dot(u, self.y) / y_unit
+        pull = -c * dot(u, self.x) / x_unit - s * dot(u, self.y) / y_unit
         cross = c * s * (xx - yy) - (c * c - s * s) * xy
         along = c * c * xx + s * s * yy + 2 * c * s * xy
         self.bounds.append(Bound(angle, cost, pull, cross, along))
@@ -106,9 +107,9 @@ class Points:
 
     def spread(self, values: Array) -> tuple[float, float]:
         """Return the weighted mean and sum of squares about it, overwriting `values`."""
-        mean = np.dot(self.w, values) / self.w.sum()
+        mean = dot(self.w, values) / self.w.sum()
         values -= mean
-        return mean, np.dot(self.w, np.square(values, out=values))
+        return mean, dot(self.w, np.square(values, out=values))
 
     def _combine(self, out: Array, a: float, A: Array, b: float, B: Array) -> Array:
         np.multiply(A, a, out=out)
@@ -119,8 +120,8 @@ class Points:
 def lowest(points: Points) -> Trial:
     """Try angles until every angle not yet tried is known to be no better."""
     x, y, (x_unit, y_unit) = points.x, points.y, points.units
-    across = 2 * np.dot(x, y) / x_unit / y_unit
-    start = np.arctan2(across, np.dot(x, x) / x_unit**2 - np.dot(y, y) / y_unit**2) / 2
+    across = 2 * dot(x, y) / x_unit / y_unit
+    start = np.arctan2(across, dot(x, x) / x_unit**2 - dot(y, y) / y_unit**2) / 2
     best, noise = _descend(points, points.trial(start))
     # Points that are exact in one variable can make an axis cheaper than any line near it.
     for angle, variances in (0.0, points.yy), (np.pi / 2, points.xx):

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._blocks import blocks
+from ._blocks import blocks, dot
 from ._checks import EPS, Array, number, read, same_rows
 from ._exact import power_of_two
 from .line import Centred, Line, UndeterminedLineError, VerticalLineError
@@ -94,7 +94,7 @@ class DemingLine(Line):
         if (n := self._n) < 3:
             raise ValueError("A line through two points has no standard errors.")
         totals = sum(
-            np.array([[h.sum(), b.sum()], [h @ h, 0], [h @ b, b @ b]])
+            np.array([[h.sum(), b.sum()], [dot(h, h), 0], [dot(h, b), dot(b, b)]])
             for h, b in self._changes()
         )
         means, sums = np.asarray(totals)[0] / n, np.asarray(totals)[1:]
@@ -204,4 +204,4 @@ class DemingLine(Line):
 
 
 def _moments(dx: Array, dy: Array) -> Array:
-    return np.array([np.dot(dx, dx), np.dot(dy, dy), np.dot(dx, dy)])
+    return np.array([dot(dx, dx), dot(dy, dy), dot(dx, dy)])

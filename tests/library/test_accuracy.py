@@ -8,6 +8,7 @@ from exact import digits, inverse, least_squares, rational
 from numpy.testing import assert_allclose
 
 import lsqlib as lsq
+from lsqlib._blocks import ONE_THREAD, dot
 from lsqlib._exact import product
 
 x5, y5 = np.arange(1.0, 6), np.array([1.0, 3, 2, 5, 4])
@@ -33,6 +34,13 @@ def test_a_product_keeps_thirty_digits():
     high, low = product(A, B)
     error = rational(high) + rational(low) - rational(A) @ rational(B)
     assert np.abs(error.astype(float)).max() < 1e-29
+
+
+@pytest.mark.parametrize("n", [1, ONE_THREAD - 1, ONE_THREAD, 3 * ONE_THREAD + 7])
+def test_an_inner_product_in_blocks_takes_every_term_once(n):
+    a, b = np.random.default_rng(0).integers(1, 1000, (n, 2)).T
+    assert dot(a.astype(float), b.astype(float)) == a @ b
+    assert dot(a.astype(float), np.broadcast_to(2.0, n)) == 2 * a.sum()
 
 
 @pytest.mark.parametrize("noise", [1e-9, 1, 1e4])

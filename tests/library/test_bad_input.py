@@ -218,3 +218,16 @@ million = np.ones((10**6, 1))
 def test_a_clear_error(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("row", [3, 25_000])
+@pytest.mark.parametrize(
+    ("value", "message"),
+    [(np.nan, "missing"), (np.inf, "infinite"), (1e200, "largest")],
+)
+def test_a_bad_value_anywhere_in_a_long_column(row, value, message):
+    long = np.arange(25_001.0)
+    spoilt = np.where(long == row, value, long)
+    with pytest.raises(ValueError, match=message):
+        lsq.deming(long, spoilt, k=1)
